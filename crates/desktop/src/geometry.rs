@@ -7,6 +7,14 @@ pub struct Point {
 }
 
 impl Point {
+    pub fn moved(self, by: Self) -> Self {
+        Self { x: self.x.saturating_add(by.x), y: self.y.saturating_add(by.y) }
+    }
+
+    pub fn relative_to(self, origin: Self) -> Self {
+        Self { x: self.x.saturating_sub(origin.x), y: self.y.saturating_sub(origin.y) }
+    }
+
     /// The stops of a drag, ending at `to`. Toolkits start one only after some motion.
     pub fn steps_to(self, to: Self) -> impl Iterator<Item = Self> {
         const STEPS: i64 = 10;
@@ -37,6 +45,10 @@ impl Rect {
         Self::new(left, top, right.saturating_sub(left), bottom.saturating_sub(top))
     }
 
+    pub fn corner(self) -> Point {
+        Point { x: self.x, y: self.y }
+    }
+
     pub fn right(self) -> i32 {
         self.x.saturating_add(self.width)
     }
@@ -62,6 +74,11 @@ impl Rect {
 
     pub fn moved(self, x: i32, y: i32) -> Self {
         Self { x: self.x.saturating_add(x), y: self.y.saturating_add(y), ..self }
+    }
+
+    pub fn relative_to(self, origin: Point) -> Self {
+        let Point { x, y } = self.corner().relative_to(origin);
+        Self { x, y, ..self }
     }
 
     pub fn scaled(self, factor: f64) -> Self {

@@ -4,7 +4,6 @@
 use desktop::{Button, Direction, Input, Interrupted, Key, Modifiers, Point, Result};
 
 use crate::keys::{Keystroke, Layout};
-use crate::screen::to_screen;
 
 const LINES_PER_NOTCH: i32 = 3;
 
@@ -48,7 +47,7 @@ pub trait Hands {
 pub fn send(hands: &mut impl Hands, input: &Input, origin: Point) -> Result<(), Interrupted> {
     match *input {
         Input::Click { at, button, count } => {
-            let at = to_screen(at, origin);
+            let at = at.moved(origin);
             each(1..=count, |click| {
                 let [down, up] =
                     [true, false].map(|down| Event::Button { at, button, down, click });
@@ -58,13 +57,13 @@ pub fn send(hands: &mut impl Hands, input: &Input, origin: Point) -> Result<(), 
             })
         }
         Input::Drag { from, to } => {
-            let (from, to) = (to_screen(from, origin), to_screen(to, origin));
+            let (from, to) = (from.moved(origin), to.moved(origin));
             hands.check_point(to)?;
             hands.check_point(from)?;
             Ok(hands.post(&drag(from, to))?)
         }
         Input::Wheel { at, direction, notches } => {
-            let at = to_screen(at, origin);
+            let at = at.moved(origin);
             let (vertical, horizontal) = match direction {
                 Direction::Up => (LINES_PER_NOTCH, 0),
                 Direction::Down => (-LINES_PER_NOTCH, 0),

@@ -18,6 +18,7 @@ mod input;
 mod keys;
 mod node;
 mod place;
+mod registry;
 mod roles;
 mod screen;
 mod scroll;

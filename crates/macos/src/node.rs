@@ -50,7 +50,7 @@ impl<E: Element> Describer<'_, E> {
     pub fn describe(&self, element: &E, batch: &Attributes<E>, place: Place) -> AxResult<Node> {
         let mut node = Node::new(element.key(), self.role(element, batch, place)?);
         node.native_role = batch.role().to_owned().into();
-        node.bounds = batch.frame().map(|frame| crate::screen::to_window(frame, self.origin));
+        node.bounds = batch.frame().map(|frame| frame.relative_to(self.origin));
         node.state = self.state(element, batch, node.role, place);
         name(&mut node, batch);
         self.add_value(&mut node, element, batch, place)?;

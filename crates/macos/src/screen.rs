@@ -7,6 +7,8 @@ use desktop::{Point, Rect};
 
 /// The layer of open menus.
 pub const MENU_LAYER: i32 = 101;
+/// The layer of a dialog that blocks its whole app.
+const MODAL_LAYER: i32 = 8;
 /// The layer of the Dock. An app's windows, panels and dialogs lie below it.
 const DOCK_LAYER: i32 = 20;
 
@@ -55,9 +57,6 @@ pub fn receiver(surfaces: &[Surface], pid: u32, at: Option<Point>) -> Option<&Su
     under.filter(|surface| surface.is_showing_window()).or_else(front)
 }
 
-/// The layer of a dialog that blocks its whole app.
-const MODAL_LAYER: i32 = 8;
-
 /// The two sources round differently.
 pub fn same_frame(one: Rect, other: Rect) -> bool {
     let sides = |rect: Rect| [rect.x, rect.y, rect.width, rect.height];
@@ -67,22 +66,6 @@ pub fn same_frame(one: Rect, other: Rect) -> bool {
 pub fn rounded(x: f64, y: f64, width: f64, height: f64) -> Rect {
     let [x, y, width, height] = [x, y, width, height].map(|length| length.round() as i32);
     Rect::new(x, y, width, height)
-}
-
-pub fn corner(frame: Rect) -> Point {
-    Point { x: frame.x, y: frame.y }
-}
-
-pub fn to_window(on_screen: Rect, origin: Point) -> Rect {
-    on_screen.moved(origin.x.saturating_neg(), origin.y.saturating_neg())
-}
-
-pub fn point_to_window(on_screen: Point, origin: Point) -> Point {
-    Point { x: on_screen.x.saturating_sub(origin.x), y: on_screen.y.saturating_sub(origin.y) }
-}
-
-pub fn to_screen(point: Point, origin: Point) -> Point {
-    Point { x: point.x.saturating_add(origin.x), y: point.y.saturating_add(origin.y) }
 }
 
 /// Vision gives fractions of the image, from its bottom left. `area` is what the image shows.
@@ -129,13 +112,6 @@ mod tests {
         ];
         let id = |pid, x| receiver(&surfaces, pid, Some(Point { x, y: 5 })).map(|window| window.id);
         assert_eq!([id(7, 5), id(7, 200), id(8, 5)], [Some(2), Some(3), None]);
-    }
-
-    #[test]
-    fn a_display_left_of_the_main_one_has_negative_points() {
-        let point = to_screen(Point { x: 10, y: 20 }, corner(WINDOW));
-        assert_eq!(point, Point { x: -490, y: 120 });
-        assert_eq!(point_to_window(point, corner(WINDOW)), Point { x: 10, y: 20 });
     }
 
     #[test]

@@ -11,9 +11,9 @@ use crate::element::{Attributes, Element};
 use crate::errors::{AxError, AxResult, optional};
 use crate::node::{BATCH, Describer};
 use crate::place::Place;
+use crate::roles;
 use crate::table::{self, Row};
 use crate::windows::Target;
-use crate::{roles, screen};
 
 /// The most children of one element that are looked at.
 const MOST_CHILDREN: usize = 10_000;
@@ -84,7 +84,7 @@ pub fn nodes_at<E: Element>(
     point: Point,
     deadline: &Deadline,
 ) -> Result<Vec<NodeKey>> {
-    let point = screen::to_screen(point, target.origin(deadline)?);
+    let point = point.moved(target.origin(deadline)?);
     let hit = optional(target.app.element_at(point, deadline).map(|hit| hit.element()))?;
     let Some(hit) = hit else { return Ok(Vec::new()) };
     // The app answers for whichever of its windows is on top there.

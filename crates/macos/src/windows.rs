@@ -1,11 +1,9 @@
-//! An app's windows: listing them, naming them, and finding them in the window server's list.
+//! An app's windows: listing them, raising them, and finding them in the window server's list.
 //!
 //! No public call ties an accessibility window to the window server's, so they are matched by frame,
 //! order and title. A doubtful match is no match.
 
-use std::collections::VecDeque;
-
-use desktop::{Deadline, Error, Point, Process, Rect, Result, WindowId};
+use desktop::{Deadline, Error, Point, Rect, Result};
 
 use crate::element::{Element, OUTLINE, Value};
 use crate::errors::{AxError, AxResult, optional};
@@ -25,7 +23,7 @@ impl<E: Element> Target<E> {
     /// The window's corner on the screen, now.
     pub fn origin(&self, deadline: &Deadline) -> Result<Point> {
         let frame = self.window.attributes(OUTLINE, deadline)?.frame();
-        frame.map(screen::corner).ok_or(Error::Gone)
+        frame.map(Rect::corner).ok_or(Error::Gone)
     }
 
     /// `element` and its ancestors up to this window or to one of the app's menus. Empty if it
@@ -178,45 +176,6 @@ pub fn surface_of<'a, E: Element>(
     (showing.len() == twins.len()).then(|| showing[rank])
 }
 
-/// Gives each window one id for good. It is the window server's number where that is known, so that
-/// the input listener can name a window without asking its app.
-pub struct Registry<E> {
-    /// The most recently listed come last.
-    known: VecDeque<(Process, WindowId, E)>,
-    invented: u64,
-}
-
-impl<E> Default for Registry<E> {
-    fn default() -> Self {
-        Self { known: VecDeque::new(), invented: u32::MAX.into() }
-    }
-}
-
-impl<E: Element> Registry<E> {
-    const CAPACITY: usize = 4096;
-
-    pub fn id_of(&mut self, app: Process, window: &E, surface: Option<u32>) -> WindowId {
-        let old = self.known.iter().position(|(owner, _, old)| *owner == app && old == window);
-        let old = old.and_then(|old| self.known.remove(old)).map(|(_, id, _)| id);
-        let offered = surface.map(|number| WindowId(number.into()));
-        let free = offered.filter(|id| self.known.iter().all(|(_, taken, _)| taken != id));
-        let id = old.or(free).unwrap_or_else(|| {
-            self.invented += 1;
-            WindowId(self.invented)
-        });
-        if self.known.len() == Self::CAPACITY {
-            self.known.pop_front();
-        }
-        self.known.push_back((app, id, window.clone()));
-        id
-    }
-
-    pub fn element(&self, app: Process, id: WindowId) -> Option<E> {
-        let known = self.known.iter().find(|(owner, known, _)| (*owner, *known) == (app, id));
-        known.map(|(_, _, window)| window.clone())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -259,17 +218,6 @@ mod tests {
         assert_eq!(second(&[surface(1, "", true), surface(2, "", true)]), Some(2));
         assert_eq!(second(&[surface(1, "", true), surface(2, "", false)]), None);
         assert_eq!(second(&[surface(1, "", true)]), None);
-    }
-
-    #[test]
-    fn an_id_stays_with_its_window_and_its_process() {
-        let (mut registry, app) = (Registry::default(), Process { pid: 9, started: 1 });
-        let (one, other) = (window("A"), window("B"));
-        let id = registry.id_of(app, &one, Some(40));
-        assert_eq!((id, registry.id_of(app, &one, Some(41))), (WindowId(40), WindowId(40)));
-        assert_ne!(registry.id_of(app, &other, Some(40)), id);
-        assert_eq!(registry.element(app, id), Some(one));
-        assert_eq!(registry.element(Process { started: 2, ..app }, id), None);
     }
 
     #[test]

@@ -3,17 +3,20 @@
 //! Only `os` calls the system. Every decision is made in the other modules, which compile and are
 //! tested on all systems. Window space is physical pixels from the corner of the visible frame.
 
-pub mod errors;
-pub mod events;
-pub mod keys;
-pub mod model;
+#![cfg_attr(not(windows), allow(dead_code))]
+
+mod backlog;
+mod errors;
+mod events;
+mod keys;
+mod model;
 #[cfg(windows)]
 #[allow(unsafe_code)]
 mod os;
 pub mod pixels;
-pub mod programs;
-pub mod screen;
-pub mod worker;
+mod programs;
+mod screen;
+mod worker;
 
 #[cfg(windows)]
 pub use os::Windows;

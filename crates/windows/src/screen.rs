@@ -51,15 +51,7 @@ pub struct Toplevel {
 
 impl Toplevel {
     pub fn origin(&self) -> Point {
-        Point { x: self.frame.x, y: self.frame.y }
-    }
-
-    pub fn to_screen(&self, point: Point) -> Point {
-        Point { x: point.x.saturating_add(self.frame.x), y: point.y.saturating_add(self.frame.y) }
-    }
-
-    pub fn to_window(&self, point: Point) -> Point {
-        Point { x: point.x.saturating_sub(self.frame.x), y: point.y.saturating_sub(self.frame.y) }
+        self.frame.corner()
     }
 
     pub fn is_minimized(&self) -> bool {

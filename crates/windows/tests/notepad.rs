@@ -17,7 +17,8 @@ use windows::Win32::Foundation::{HWND, POINT, RECT};
 use windows::Win32::Graphics::Gdi::ClientToScreen;
 use windows::Win32::UI::Accessibility::NotifyWinEvent;
 use windows::Win32::UI::Input::KeyboardAndMouse::{
-    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, keybd_event,
+    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, MOUSEEVENTF_LEFTDOWN, MOUSEEVENTF_LEFTUP, keybd_event,
+    mouse_event,
 };
 use windows::Win32::UI::WindowsAndMessaging::{
     EVENT_OBJECT_REORDER, GetCursorPos, GetDesktopWindow, GetWindowRect, HWND_TOPMOST, SWP_NOSIZE,
@@ -85,6 +86,14 @@ impl<'a> Notepad<'a> {
             other => Err(format!("its length is {other:?}, not that of {expected:?}")),
         });
         wait_for_file(&self.file, &expected);
+    }
+
+    fn open_dialog(&self) -> Window {
+        self.send(key("ctrl+o"));
+        eventually(|| {
+            let first = self.desktop.windows(&self.window.app, &soon()).unwrap().remove(0);
+            if first.modal { Ok(first) } else { Err("no dialog".into()) }
+        })
     }
 
     fn picture(&self) -> Image {
@@ -250,11 +259,7 @@ fn a_covered_window_is_neither_clicked_nor_shown_through() {
 fn a_dialog_comes_first_and_blocks_its_window() {
     let (desktop, _turn) = desk();
     let notepad = Notepad::open(&desktop, "");
-    notepad.send(key("ctrl+o"));
-    let dialog = eventually(|| {
-        let first = desktop.windows(&notepad.window.app, &soon()).unwrap().remove(0);
-        if first.modal { Ok(first) } else { Err("no dialog".into()) }
-    });
+    let dialog = notepad.open_dialog();
     let stopped = desktop.send(&notepad.window, &Input::Text("x".into()), &soon()).unwrap_err();
     assert!(matches!((stopped.sent, &stopped.cause), (0, Error::Refused(_))), "{stopped:?}");
     desktop.send(&dialog, &key("Escape"), &soon()).unwrap();
@@ -295,6 +300,38 @@ fn the_person_is_heard_without_their_letters_and_we_are_not() {
     }
     assert_eq!(escapes.next(&soon()).unwrap().unwrap().kind, command("escape"));
     assert_eq!(escapes.next(&Deadline::after(Duration::ZERO)), Ok(None));
+}
+
+#[test]
+fn a_key_that_closes_a_dialog_is_heard_as_the_dialogs() {
+    let (desktop, _turn) = desk();
+    let notepad = Notepad::open(&desktop, "");
+    let dialog = notepad.open_dialog();
+    // It has the focus once it has taken a key.
+    desktop.send(&dialog, &key("x"), &soon()).unwrap();
+    let mut gestures = desktop.listen(Listen::Gestures, &soon()).unwrap();
+    person_presses(&[0x1B]);
+    eventually(|| match desktop.windows(&dialog.app, &soon()).unwrap().len() {
+        1 => Ok(()),
+        _ => Err("the dialog is open".into()),
+    });
+    assert_eq!(gestures.next(&soon()).unwrap().unwrap().target, Some((dialog.app.pid, dialog.id)));
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn the_persons_click_is_heard_in_window_space_and_ours_is_not() {
+    let (desktop, _turn) = desk();
+    let notepad = Notepad::open(&desktop, "");
+    let mut gestures = desktop.listen(Listen::Gestures, &soon()).unwrap();
+    let (at, button) = (Point { x: 90, y: 120 }, Button::Left);
+    notepad.send(Input::Click { at, button, count: 2 });
+    // SAFETY: The call takes no pointer.
+    unsafe { mouse_event(MOUSEEVENTF_LEFTDOWN | MOUSEEVENTF_LEFTUP, 0, 0, 0, 0) };
+    let heard = gestures.next(&soon()).unwrap().unwrap();
+    assert_eq!(heard.kind, GestureKind::Click { at, button });
+    assert_eq!(heard.target, Some((notepad.window.app.pid, notepad.window.id)));
+    assert_eq!(gestures.next(&Deadline::after(Duration::ZERO)), Ok(None));
 }
 
 #[test]

@@ -77,6 +77,14 @@ pub fn is_locked() -> Result<bool> {
         || flag("kCGSSessionOnConsoleKey") == Some(0.0))
 }
 
+/// Whether macOS hides all keys from listeners, as it does while a password field has the focus.
+pub fn hides_keys() -> bool {
+    // This key is in no header either.
+    let key = CFString::from_static_str("kCGSSessionSecureInputPID");
+    let pid = CGSessionCopyCurrentDictionary().and_then(|it| cf::Record(&it).number(&key));
+    pid.is_some_and(|pid| pid != 0.0)
+}
+
 pub fn no_desktop() -> Error {
     let cause = "deskhand is not running in a graphical login session. Start it from an app on the \
                  Mac's own screen.";

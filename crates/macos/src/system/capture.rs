@@ -41,7 +41,7 @@ pub fn capture(window: &Surface, popups: &[&Surface], deadline: &Deadline) -> Re
     if !screen::same_frame(cf::from_rect(unsafe { own.frame() }), window.frame) {
         return Err(Error::Failed("The window moved while it was being captured.".into()));
     }
-    let origin = screen::corner(window.frame);
+    let origin = window.frame.corner();
     let whole = popups.iter().map(|popup| popup.frame).fold(window.frame, Rect::union);
     for display in displays.iter().filter(|_| window.on_screen) {
         // SAFETY: As above.
@@ -58,14 +58,14 @@ pub fn capture(window: &Surface, popups: &[&Surface], deadline: &Deadline) -> Re
                     &shown,
                 )
             };
-            let source = screen::to_window(area, screen::corner(frame));
-            return shoot(&filter, Some(source), screen::to_window(area, origin), deadline);
+            let source = area.relative_to(frame.corner());
+            return shoot(&filter, Some(source), area.relative_to(origin), deadline);
         }
     }
     // No display holds all of it, so each part is taken by itself.
-    let mut layers = vec![alone(&own, screen::to_window(window.frame, origin), deadline)?];
+    let mut layers = vec![alone(&own, window.frame.relative_to(origin), deadline)?];
     for popup in popups.iter().rev() {
-        let area = screen::to_window(popup.frame, origin);
+        let area = popup.frame.relative_to(origin);
         if let Some(layer) = find(popup).and_then(|popup| alone(&popup, area, deadline).ok()) {
             // Displays can differ in scale.
             layers.push(layer.resized(layers[0].scale() / layer.scale())?);

@@ -46,10 +46,7 @@ pub fn point(point: Point) -> CGPoint {
 }
 
 pub fn rect(rect: Rect) -> CGRect {
-    CGRect::new(
-        point(crate::screen::corner(rect)),
-        CGSize::new(rect.width.into(), rect.height.into()),
-    )
+    CGRect::new(point(rect.corner()), CGSize::new(rect.width.into(), rect.height.into()))
 }
 
 pub fn from_rect(rect: CGRect) -> Rect {

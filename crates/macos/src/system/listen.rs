@@ -1,4 +1,4 @@
-//! Hears the person's input through an event tap that only listens, on a thread of its own.
+//! Hears the person's input through an event tap that changes nothing, on a thread of its own.
 //!
 //! A key's code is turned into a gesture inside the callback, and goes no further.
 
@@ -19,15 +19,19 @@ use objc2_core_graphics::{
 };
 
 use super::input::{OUR_MARK, layout};
-use super::surfaces;
+use super::{access, surfaces};
 use crate::input::wheel_direction;
-use crate::{keys, screen};
+use crate::keys;
+use crate::screen::{self, Surface};
 
 /// The most gestures that wait to be asked for.
 const BACKLOG: usize = 4096;
 
 pub struct Listener {
+    listen: Listen,
     gestures: Receiver<Gesture>,
+    /// The window that was last seen in front while keys were hidden.
+    hiding: Option<(u32, WindowId)>,
     _running: Running,
 }
 
@@ -53,7 +57,16 @@ impl Listener {
         let (gesture_sender, gestures) = mpsc::sync_channel(BACKLOG);
         let (running_sender, running) = mpsc::channel();
         std::thread::spawn(move || run(listen, gesture_sender, running_sender));
-        Ok(Self { gestures, _running: deadline.receive(&running)?? })
+        Ok(Self { listen, gestures, hiding: None, _running: deadline.receive(&running)?? })
+    }
+
+    /// Typing that cannot be heard is assumed, once, so that a replay stops at a password.
+    fn hidden_typing(&mut self) -> Result<Option<Gesture>> {
+        let surfaces = if access::hides_keys() { surfaces::on_screen()? } else { Vec::new() };
+        let front = screen::front_pid(&surfaces);
+        let target = front.and_then(|pid| screen::receiver(&surfaces, pid, None)).map(as_target);
+        let is_new = std::mem::replace(&mut self.hiding, target) != target && target.is_some();
+        Ok(is_new.then_some(Gesture { target, kind: GestureKind::Typed }))
     }
 }
 
@@ -61,6 +74,7 @@ impl Gestures for Listener {
     fn next(&mut self, deadline: &Deadline) -> Result<Option<Gesture>> {
         match deadline.receive(&self.gestures) {
             Ok(gesture) => Ok(Some(gesture)),
+            Err(Error::TimedOut) if self.listen == Listen::Gestures => self.hidden_typing(),
             Err(Error::TimedOut | Error::Cancelled) => Ok(None),
             Err(_) => {
                 Err(Error::Failed("The input listener stopped, and input was missed.".into()))
@@ -77,15 +91,19 @@ struct Tap {
 
 fn run(listen: Listen, gestures: SyncSender<Gesture>, started: Sender<Result<Running>>) {
     use CGEventType as Kind;
-    let kinds: &[Kind] = match listen {
-        Listen::Escape => &[Kind::KeyDown],
-        Listen::Gestures => &[
-            Kind::KeyDown,
-            Kind::LeftMouseDown,
-            Kind::RightMouseDown,
-            Kind::OtherMouseDown,
-            Kind::ScrollWheel,
-        ],
+    let (kinds, options): (&[Kind], _) = match listen {
+        Listen::Escape => (&[Kind::KeyDown], CGEventTapOptions::ListenOnly),
+        // An event waits for a filter, so its window is found before the event can close it.
+        Listen::Gestures => (
+            &[
+                Kind::KeyDown,
+                Kind::LeftMouseDown,
+                Kind::RightMouseDown,
+                Kind::OtherMouseDown,
+                Kind::ScrollWheel,
+            ],
+            CGEventTapOptions::Default,
+        ),
     };
     let tap = Tap { listen, gestures, port: OnceCell::new() };
     // SAFETY: The callback has the documented signature, and `tap` outlives the port, which is
@@ -94,7 +112,7 @@ fn run(listen: Listen, gestures: SyncSender<Gesture>, started: Sender<Result<Run
         CGEvent::tap_create(
             CGEventTapLocation::AnnotatedSessionEventTap,
             CGEventTapPlacement::TailAppendEventTap,
-            CGEventTapOptions::ListenOnly,
+            options,
             kinds.iter().map(|kind| 1 << kind.0).sum(),
             Some(heard),
             ptr::from_ref(&tap).cast_mut().cast(),
@@ -124,16 +142,21 @@ unsafe extern "C-unwind" fn heard(
     // SAFETY: `tap` is the one in `run`, on this thread.
     let tap = unsafe { &*tap.cast::<Tap>() };
     let missed = match kind {
-        CGEventType::TapDisabledByTimeout if tap.listen == Listen::Gestures => true,
         CGEventType::TapDisabledByTimeout | CGEventType::TapDisabledByUserInput => {
-            tap.port.get().into_iter().for_each(|port| CGEvent::tap_enable(port, true));
-            false
+            // A gap spoils a recording, but a later Esc is still worth hearing.
+            if let (Listen::Escape, Some(port)) = (tap.listen, tap.port.get()) {
+                CGEvent::tap_enable(port, true);
+            }
+            tap.listen == Listen::Gestures
         }
-        _ => {
+        _ => autoreleasepool(|_| {
+            let mut is_blind = false;
+            let surfaces =
+                || surfaces::on_screen().inspect_err(|_| is_blind = true).unwrap_or_default();
             // SAFETY: The event is lent for this call.
-            let gesture = autoreleasepool(|_| gesture(kind, unsafe { event.as_ref() }, tap.listen));
-            gesture.is_some_and(|gesture| tap.gestures.try_send(gesture).is_err())
-        }
+            let gesture = gesture(kind, unsafe { event.as_ref() }, tap.listen, surfaces);
+            gesture.is_some_and(|gesture| tap.gestures.try_send(gesture).is_err()) || is_blind
+        }),
     };
     // A listener with a gap must not pass for whole. Ending the thread makes `next` fail.
     if missed && let Some(run_loop) = CFRunLoop::current() {
@@ -142,7 +165,16 @@ unsafe extern "C-unwind" fn heard(
     event.as_ptr()
 }
 
-fn gesture(kind: CGEventType, event: &CGEvent, listen: Listen) -> Option<Gesture> {
+fn as_target(window: &Surface) -> (u32, WindowId) {
+    (window.pid, WindowId(window.id.into()))
+}
+
+fn gesture(
+    kind: CGEventType,
+    event: &CGEvent,
+    listen: Listen,
+    surfaces: impl FnOnce() -> Vec<Surface>,
+) -> Option<Gesture> {
     let field = |field| CGEvent::integer_value_field(Some(event), field);
     if field(CGEventField::EventSourceUserData) == OUR_MARK {
         return None;
@@ -151,18 +183,11 @@ fn gesture(kind: CGEventType, event: &CGEvent, listen: Listen) -> Option<Gesture
     let on_screen = Point { x: location.x.floor() as i32, y: location.y.floor() as i32 };
     // Gives the target, and the pointer in its window space.
     let place = |at: Option<Point>| {
-        let surfaces = surfaces::on_screen().unwrap_or_default();
+        let surfaces = surfaces();
         let pid = field(CGEventField::EventTargetUnixProcessID) as u32;
         let window = screen::receiver(&surfaces, pid, at);
-        let origin = window.map(|window| screen::corner(window.frame)).unwrap_or_default();
-        (
-            window.map(|window| (pid, WindowId(window.id.into()))),
-            screen::point_to_window(on_screen, origin),
-        )
-    };
-    let click = |button| {
-        let (target, at) = place(Some(on_screen));
-        Some(Gesture { target, kind: GestureKind::Click { at, button } })
+        let origin = window.map(|window| window.frame.corner()).unwrap_or_default();
+        (window.map(as_target), on_screen.relative_to(origin))
     };
     match kind {
         CGEventType::KeyDown => {
@@ -172,10 +197,15 @@ fn gesture(kind: CGEventType, event: &CGEvent, listen: Listen) -> Option<Gesture
             (listen == Listen::Gestures || is_escape)
                 .then(|| Gesture { target: place(None).0, kind })
         }
-        CGEventType::LeftMouseDown => click(Button::Left),
-        CGEventType::RightMouseDown => click(Button::Right),
-        CGEventType::OtherMouseDown if field(CGEventField::MouseEventButtonNumber) == 2 => {
-            click(Button::Middle)
+        CGEventType::LeftMouseDown | CGEventType::RightMouseDown | CGEventType::OtherMouseDown => {
+            let button = match kind {
+                CGEventType::LeftMouseDown => Button::Left,
+                CGEventType::RightMouseDown => Button::Right,
+                _ if field(CGEventField::MouseEventButtonNumber) == 2 => Button::Middle,
+                _ => return None,
+            };
+            let (target, at) = place(Some(on_screen));
+            Some(Gesture { target, kind: GestureKind::Click { at, button } })
         }
         // What goes on after the fingers have lifted is not the person's doing.
         CGEventType::ScrollWheel if field(CGEventField::ScrollWheelEventMomentumPhase) == 0 => {

@@ -31,8 +31,9 @@ use objc2::rc::autoreleasepool;
 use self::access::Permission;
 use self::ax::Ax;
 use crate::errors::AxError;
+use crate::registry::Registry;
 use crate::screen::Surface;
-use crate::windows::{Listed, Registry, Target};
+use crate::windows::{Listed, Target};
 use crate::{actions, screen, tree, windows};
 
 #[derive(Clone, Copy, Debug)]
@@ -206,6 +207,9 @@ impl Desktop for MacOs {
 
     fn listen(&self, listen: Listen, deadline: &Deadline) -> Result<Box<dyn Gestures>> {
         Permission::Input.require()?;
+        if listen == Listen::Gestures {
+            Permission::Accessibility.require()?;
+        }
         Ok(Box::new(listen::Listener::start(listen, deadline)?))
     }
 }

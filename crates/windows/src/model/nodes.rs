@@ -31,8 +31,7 @@ pub fn node(provider: &impl Provider, element: &Element, detail: &Detail) -> Res
     node.grid = element.grid();
     node.cell = element.cell().filter(|_| role == Role::Cell);
     node.unread_children = element.unread;
-    let Point { x, y } = detail.origin;
-    node.bounds = element.bounds().map(|it| it.moved(x.saturating_neg(), y.saturating_neg()));
+    node.bounds = element.bounds().map(|it| it.relative_to(detail.origin));
     if let Value::Element(label) = element.get(Property::LabeledBy) {
         node.labelled_by = Some(label.clone());
     }

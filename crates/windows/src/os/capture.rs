@@ -49,8 +49,7 @@ fn layer(target: &Target, part: &Toplevel) -> Result<Image> {
             "The app has asked Windows to keep it out of screenshots.".into(),
         ));
     }
-    let origin = target.toplevel.origin();
-    let in_window_space = |it: Rect| it.moved(origin.x.saturating_neg(), origin.y.saturating_neg());
+    let in_window_space = |it: Rect| it.relative_to(target.toplevel.origin());
     let [outer, client] = [info.rcWindow, info.rcClient].map(hwnd::rect).map(in_window_space);
     let size = Rect::new(0, 0, outer.width, outer.height).scaled(drawing_scale(window));
     let drawn_by = |draw: &dyn Fn(HDC) -> bool| {

@@ -1,9 +1,6 @@
-//! A thread that holds hooks and pumps the messages through which Windows calls them, and a bounded
-//! queue for what they hear.
+//! A thread that holds hooks and pumps the messages through which Windows calls them.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
+use std::sync::mpsc::sync_channel;
 
 use desktop::{Deadline, Result};
 use windows::Win32::Foundation::{LPARAM, WPARAM};
@@ -51,41 +48,5 @@ impl Drop for Pump {
     fn drop(&mut self) {
         // SAFETY: The message carries nothing, and the thread lives until it gets it.
         let _ = unsafe { PostThreadMessageW(self.thread, WM_QUIT, WPARAM(0), LPARAM(0)) };
-    }
-}
-
-/// The end of a queue that callbacks write to. It never blocks them.
-#[derive(Clone)]
-pub struct Outbox<T> {
-    sender: SyncSender<T>,
-    overflowed: Arc<AtomicBool>,
-}
-
-pub struct Inbox<T> {
-    receiver: Receiver<T>,
-    overflowed: Arc<AtomicBool>,
-}
-
-pub fn queue<T>() -> (Outbox<T>, Inbox<T>) {
-    let ((sender, receiver), overflowed) = (sync_channel(4096), Arc::<AtomicBool>::default());
-    (Outbox { sender, overflowed: overflowed.clone() }, Inbox { receiver, overflowed })
-}
-
-impl<T> Outbox<T> {
-    pub fn put(&self, item: T) {
-        if let Err(TrySendError::Full(_)) = self.sender.try_send(item) {
-            self.overflowed.store(true, Ordering::Release);
-        }
-    }
-}
-
-impl<T> Inbox<T> {
-    pub fn take(&self, deadline: &Deadline) -> Result<T> {
-        deadline.receive(&self.receiver)
-    }
-
-    /// Whether anything was lost since this was last asked.
-    pub fn lost_some(&self) -> bool {
-        self.overflowed.swap(false, Ordering::AcqRel)
     }
 }

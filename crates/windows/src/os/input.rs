@@ -194,7 +194,7 @@ impl Run<'_> {
     fn aim(&self, at: Point) -> Result<Point> {
         self.deadline.check()?;
         let screen = hwnd::screen()?;
-        let spot = screen.find(self.window)?.to_screen(at);
+        let spot = at.moved(screen.find(self.window)?.origin());
         match hwnd::under(spot).is_some_and(|id| screen.is_part_of(id, self.window.id)) {
             true => Ok(spot),
             false => Err(Error::Refused("Another window, or none, is at that point.".into())),

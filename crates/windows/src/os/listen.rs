@@ -1,9 +1,12 @@
 //! Hears the person's keys, clicks and scrolls through low-level hooks.
 //!
-//! All input on the desktop waits for these callbacks, so they never wait on an app. The identity
-//! of a printable key does not leave the callback.
+//! All input on the desktop waits for these callbacks, so they never wait on an app, and they find
+//! a window as it is before the input reaches it. The identity of a printable key does not leave
+//! the callback.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, RefCell};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
 
 use desktop::{Button, Deadline, Direction, Error, Gesture, GestureKind, Gestures, Listen};
 use desktop::{Point, Result, WindowId};
@@ -16,43 +19,52 @@ use windows::Win32::UI::WindowsAndMessaging::{
 };
 use windows::core::Owned;
 
-use super::hooks::{self, Inbox, Outbox, Pump};
+use super::hooks::Pump;
 use super::inject::{self, Layout, MARK};
 use super::{Doing, hwnd, prepare};
 use crate::keys::{ESCAPE, Heard};
 use crate::screen::Toplevel;
 
+/// The most gestures that wait to be asked for.
+const BACKLOG: usize = 4096;
+/// The usual `LowLevelHooksTimeout`. Past it the input goes on, and Windows may remove the hook
+/// without a word.
+const HOOK_TIMEOUT: Duration = Duration::from_millis(300);
+
+// A hook has no argument for these.
 thread_local! {
-    /// A hook has no argument for this.
-    static HEARING: OnceCell<(Listen, Outbox<Gesture>)> = const { OnceCell::new() };
+    static LISTEN: Cell<Listen> = const { Cell::new(Listen::Escape) };
+    /// Dropped at the first gap, which makes `next` fail once it has given what came before.
+    static GESTURES: RefCell<Option<SyncSender<Gesture>>> = const { RefCell::new(None) };
 }
 
 pub struct Listener {
-    inbox: Inbox<Gesture>,
+    gestures: Receiver<Gesture>,
     _pump: Pump,
 }
 
 impl Listener {
     pub fn start(listen: Listen, deadline: &Deadline) -> Result<Self> {
         prepare();
-        let (outbox, inbox) = hooks::queue();
+        let (sender, gestures) = sync_channel(BACKLOG);
         let pump = Pump::start(deadline, move || {
-            HEARING.with(|hearing| drop(hearing.set((listen, outbox))));
+            LISTEN.set(listen);
+            GESTURES.set(Some(sender));
             let mouse = (listen == Listen::Gestures).then(|| hook(WH_MOUSE_LL, Some(on_mouse)));
             Ok((mouse.transpose()?, hook(WH_KEYBOARD_LL, Some(on_key))?))
         })?;
-        Ok(Self { inbox, _pump: pump })
+        Ok(Self { gestures, _pump: pump })
     }
 }
 
 impl Gestures for Listener {
     fn next(&mut self, deadline: &Deadline) -> Result<Option<Gesture>> {
-        if self.inbox.lost_some() {
-            return Err(Error::Failed("Input came faster than it could be recorded.".into()));
-        }
-        match self.inbox.take(deadline) {
+        match deadline.receive(&self.gestures) {
+            Ok(gesture) => Ok(Some(gesture)),
             Err(Error::TimedOut | Error::Cancelled) => Ok(None),
-            other => other.map(Some),
+            Err(_) => {
+                Err(Error::Failed("The input listener fell behind, and input was missed.".into()))
+            }
         }
     }
 }
@@ -89,16 +101,15 @@ unsafe extern "system" fn on_mouse(code: i32, message: WPARAM, data: LPARAM) -> 
 
 fn hear_key(event: &KBDLLHOOKSTRUCT) {
     let key = event.vkCode as u16;
-    let only_escape = HEARING.with(|it| matches!(it.get(), Some((Listen::Escape, _))));
+    let only_escape = LISTEN.get() == Listen::Escape;
     if event.dwExtraInfo == MARK || event.flags.contains(LLKHF_UP) || only_escape && key != ESCAPE {
         return;
     }
-    let window = window_for(hwnd::foreground());
-    let cap = Layout::of(window.as_ref().map_or(0, |it| it.thread)).cap(key);
-    let extended = event.flags.contains(LLKHF_EXTENDED);
-    if let Some(kind) = (Heard { key, extended, held: inject::held_modifiers(), cap }).gesture() {
-        report(window, kind);
-    }
+    let (extended, held) = (event.flags.contains(LLKHF_EXTENDED), inject::held_modifiers());
+    report(hwnd::foreground(), |window| {
+        let cap = Layout::of(window.map_or(0, |it| it.thread)).cap(key);
+        Heard { key, extended, held, cap }.gesture()
+    });
 }
 
 fn hear_mouse(message: u32, event: &MSLLHOOKSTRUCT) {
@@ -117,17 +128,23 @@ fn hear_mouse(message: u32, event: &MSLLHOOKSTRUCT) {
         _ => return,
     };
     let spot = Point { x: event.pt.x, y: event.pt.y };
-    let window = window_for(hwnd::under(spot));
-    let at = window.as_ref().map_or(spot, |it| it.to_window(spot));
-    let scroll = direction.map(|direction| GestureKind::Scroll { at, direction });
-    report(window, scroll.unwrap_or(GestureKind::Click { at, button }));
+    report(hwnd::under(spot), |window| {
+        let at = window.map_or(spot, |it| spot.relative_to(it.origin()));
+        let scroll = direction.map(|direction| GestureKind::Scroll { at, direction });
+        scroll.or(Some(GestureKind::Click { at, button }))
+    });
 }
 
-fn window_for(id: Option<WindowId>) -> Option<Toplevel> {
-    hwnd::screen().ok()?.window_for(id?).cloned()
-}
-
-fn report(window: Option<Toplevel>, kind: GestureKind) {
-    let gesture = Gesture { target: window.map(|it| (it.pid, it.id)), kind };
-    HEARING.with(|hearing| hearing.get().map(|(_, outbox)| outbox.put(gesture)));
+/// `kind` gets the app's window that `receiver` is, or is a popup of.
+fn report(receiver: Option<WindowId>, kind: impl FnOnce(Option<&Toplevel>) -> Option<GestureKind>) {
+    let began = Instant::now();
+    let screen = hwnd::screen().ok().filter(|_| began.elapsed() < HOOK_TIMEOUT);
+    let window = screen.as_ref().and_then(|screen| screen.window_for(receiver?));
+    let target = window.map(|it| (it.pid, it.id));
+    let gesture = kind(window).map(|kind| Gesture { target, kind });
+    GESTURES.with_borrow_mut(|gestures| {
+        gestures.take_if(|sender| {
+            gesture.is_some_and(|gesture| sender.try_send(gesture).is_err()) || screen.is_none()
+        });
+    });
 }

@@ -13,10 +13,11 @@ use windows::Win32::UI::Accessibility::{HWINEVENTHOOK, SetWinEventHook};
 use windows::Win32::UI::WindowsAndMessaging::{OBJID_WINDOW, WINEVENT_OUTOFCONTEXT};
 use windows::core::Owned;
 
-use super::hooks::{self, Inbox, Outbox, Pump};
+use super::hooks::Pump;
 use super::process::Opened;
 use super::uia::Subscription;
 use super::{hwnd, prepare};
+use crate::backlog::{self, Inbox, Outbox};
 use crate::events::{self, WinEvent};
 
 const SUBSCRIBING: Duration = Duration::from_millis(250);
@@ -26,13 +27,13 @@ const PULSE: Duration = Duration::from_millis(100);
 
 thread_local! {
     /// A hook has no argument for this.
-    static WATCHING: OnceCell<(Outbox<Change>, Subscription)> = const { OnceCell::new() };
+    static WATCHING: OnceCell<(Outbox, Subscription)> = const { OnceCell::new() };
 }
 
 pub struct Watch {
     /// `None` once its end has been reported.
     app: Option<Opened>,
-    inbox: Inbox<Change>,
+    inbox: Inbox,
     _pump: Pump,
 }
 
@@ -40,7 +41,7 @@ impl Watch {
     pub fn start(app: Process, deadline: &Deadline) -> Result<Self> {
         prepare();
         let opened = Opened::exactly(&app)?;
-        let (outbox, inbox) = hooks::queue();
+        let (outbox, inbox) = backlog::new();
         let subscription = Subscription::start(app, outbox.clone(), &deadline.within(SUBSCRIBING))?;
         let pump = Pump::start(deadline, move || {
             WATCHING.with(|watching| drop(watching.set((outbox, subscription))));
@@ -61,9 +62,6 @@ impl Watch {
 impl Changes for Watch {
     fn next(&mut self, deadline: &Deadline) -> Option<Change> {
         loop {
-            if self.inbox.lost_some() {
-                return Some(Change::Structure);
-            }
             if self.app.take_if(|app| !app.is_running()).is_some() {
                 return Some(Change::Window);
             }

@@ -18,7 +18,7 @@ use windows::core::{
 
 use super::client::Automation;
 use super::convert::{self, Handle};
-use crate::os::hooks::Outbox;
+use crate::backlog::Outbox;
 use crate::os::hwnd;
 use crate::worker;
 
@@ -50,7 +50,7 @@ pub struct Subscription {
 
 impl Subscription {
     /// Goes on subscribing in the background if the deadline comes first.
-    pub fn start(app: Process, outbox: Outbox<Change>, deadline: &Deadline) -> Result<Self> {
+    pub fn start(app: Process, outbox: Outbox, deadline: &Deadline) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         static JOBS: OnceLock<Result<Sender<Job>>> = OnceLock::new();
         let jobs = JOBS.get_or_init(|| {
@@ -215,7 +215,7 @@ impl Drop for Listening {
 #[implement(IUIAutomationEventHandler, PropertyHandler, IUIAutomationStructureChangedEventHandler)]
 struct Handler {
     app: Process,
-    outbox: Outbox<Change>,
+    outbox: Outbox,
 }
 
 impl Handler {

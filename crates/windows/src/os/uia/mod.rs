@@ -91,7 +91,7 @@ pub fn refresh(
 }
 
 pub fn nodes_at(target: &Target, point: Point, deadline: &Deadline) -> Result<Vec<NodeKey>> {
-    let spot = target.toplevel.to_screen(point);
+    let spot = point.moved(target.toplevel.origin());
     // The system's hit test would ask whichever app is on top.
     if !hwnd::under(spot).is_some_and(|id| target.screen.is_part_of(id, target.window.id)) {
         let look = Read { root: None, reach: Reach::Visible, max_nodes: usize::MAX, text_chars: 0 };
