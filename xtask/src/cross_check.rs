@@ -1,4 +1,4 @@
-//! `cargo xtask cross-check`: clippy on the whole binary for macOS and Windows, from any system.
+//! `cargo xtask cross-check`: clippy on the binary and its tests for macOS and Windows.
 //!
 //! It type-checks only. Nothing is linked or run, so no SDK is needed.
 
@@ -20,8 +20,9 @@ const CONDA_RUST: &str = "1.96.0";
 pub fn all() -> Result<()> {
     let conda = conda_toolchain_if_needed()?;
     for (triple, back_end) in TARGETS {
+        let packages = format!("--package deskhand --package {back_end}");
         let words = format!(
-            "clippy --locked --target {triple} --package deskhand --package {back_end} -- -D warnings"
+            "clippy --locked --target {triple} {packages} --all-targets --all-features -- -D warnings"
         );
         let mut clippy = match &conda {
             Some(prefix) => conda_cargo(prefix, &words)?,

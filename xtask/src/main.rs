@@ -69,7 +69,7 @@ fn demo() -> Result<()> {
 
 fn bench(arguments: &[String]) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "The bench needs a private desktop, which only Linux has.");
-    packages::install(&[packages::DEMO, packages::TESTS, packages::FULL])?;
+    packages::install(&[packages::DEMO, packages::TESTS, packages::FULL, packages::BENCH])?;
     let peer = tools::peer()?;
     run(&mut cargo("build --release --package deskhand"))?;
     let mut bench = cargo("run --quiet --package deskhand-bench --");

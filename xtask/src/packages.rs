@@ -44,7 +44,6 @@ pub const TESTS: &[&str] = &[
 pub const FULL: &[&str] = &[
     "firefox-esr",
     "kwin-wayland",
-    "libgl1-mesa-dri",
     "libglib2.0-bin",
     "libreoffice-calc",
     "libreoffice-gtk3",
@@ -60,6 +59,8 @@ pub const FULL: &[&str] = &[
     "xdg-desktop-portal-kde",
     "xwayland",
 ];
+
+pub const BENCH: &[&str] = &["python3-pyatspi"];
 
 /// Packages that people often have from elsewhere, and the programs that stand in for them.
 const STAND_INS: &[(&str, &[&str])] = &[

@@ -119,12 +119,12 @@ fn back_end(mut private: Option<&mut Headless>, place: &str) -> BackEnd {
 
 #[cfg(target_os = "macos")]
 fn back_end(_: Option<&mut Headless>, _: &str) -> BackEnd {
-    (Box::new(macos::MacOs::new(macos::Options { may_prompt: false })), None)
+    (Box::new(deskhand_macos::MacOs::new(deskhand_macos::Options { may_prompt: false })), None)
 }
 
 #[cfg(windows)]
 fn back_end(_: Option<&mut Headless>, _: &str) -> BackEnd {
-    (Box::new(windows::Windows::new()), None)
+    (Box::new(deskhand_windows::Windows::new()), None)
 }
 
 pub struct Scene<'a> {
