@@ -32,7 +32,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt --no-self-update
       - run: rustup default 1.95
       - uses: Swatinem/rust-cache@v2
         with:
