@@ -29,16 +29,12 @@ def main() -> None:
     parser.add_argument("size", type=int, nargs="?", help="rows, fields, links or characters")
     parser.add_argument("--log", type=Path, help="JSONL file to append to (default: stdout)")
     parser.add_argument("--name", help="the app's name (default: fixture-TOOLKIT)")
-    parser.add_argument(
-        "--no-accessibility", action="store_true", help="start a browser as a person would"
-    )
     args = parser.parse_args()
 
     launch = scenes.Launch(
         toolkit=args.toolkit,
         name=args.name or f"fixture-{args.toolkit}",
         scene=scenes.build(args.scene, args.size),
-        accessible=not args.no_accessibility,
     )
     if sys.platform == "linux":
         Path("/proc/self/comm").write_text(launch.name)

@@ -109,7 +109,6 @@ class Gtk3App(GtkApp):
             part.widget.append_column(header)
         part.widget.set_fixed_height_mode(True)
         part.insert_row = lambda row, text: store.insert(row, [text] * len(columns))
-        part.remove_row = lambda row: store.remove(store.get_iter(row))
         return part
 
     def make_pad(self, control: Control) -> Part:

@@ -146,7 +146,6 @@ class Gtk4App(GtkApp):
         return Part(
             view,
             insert_row=lambda row, text: rows.splice(row, 0, ["\t".join([text] * width)]),
-            remove_row=rows.remove,
             outer=self.scrolled(view, control.key),
         )
 

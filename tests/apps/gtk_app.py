@@ -263,12 +263,7 @@ class GtkApp(NativeApp):
         for option in control.options:
             insert(-1, option)
         box.connect("row-selected", selected)
-        return Part(
-            box,
-            insert_row=insert,
-            remove_row=lambda row: box.remove(box.get_row_at_index(row)),
-            outer=self.scrolled(box, control.key),
-        )
+        return Part(box, insert_row=insert, outer=self.scrolled(box, control.key))
 
 
 def move_x_window(window: int, x: int, y: int) -> None:

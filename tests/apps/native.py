@@ -29,7 +29,6 @@ class Part:
     set: Callable[[str], object] | None = None
     rename: Callable[[str], object] | None = None
     insert_row: Callable[[int, str], object] | None = None
-    remove_row: Callable[[int], object] | None = None
     #: What goes into the layout, when that is a wrapper of `widget`.
     outer: Widget = None
     layout: Widget = None
@@ -211,8 +210,6 @@ class NativeApp(ABC):
             part.rename(command["value"])
         elif verb == "insert_row" and part.insert_row:
             part.insert_row(command["row"], command["value"])
-        elif verb == "remove_row" and part.remove_row:
-            part.remove_row(command["row"])
         else:
             raise ValueError(f"cannot carry out {command}")
         return ""

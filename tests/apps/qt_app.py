@@ -251,7 +251,7 @@ class QtApp(NativeApp):
 
         view.setAccessibleName(control.label)
         view.selectionModel().selectionChanged.connect(selected)
-        return Part(self.scrolling(view, control.key), remove_row=view.model().removeRow)
+        return Part(self.scrolling(view, control.key))
 
     def make_list(self, control: Control) -> Part:
         view = QtWidgets.QListWidget()

@@ -42,7 +42,6 @@ class Launch:
     toolkit: str
     name: str
     scene: Scene
-    accessible: bool
 
 
 #: Kinds that are drawn beside a label of their own.

@@ -113,6 +113,7 @@ def chromium(launch: Launch, profile: str, url: str) -> list[str]:
         "--disable-component-update",
         "--disable-gpu",
         "--disable-sync",
+        "--force-renderer-accessibility",
         "--lang=en-US",
         "--no-default-browser-check",
         "--no-first-run",
@@ -123,17 +124,14 @@ def chromium(launch: Launch, profile: str, url: str) -> list[str]:
     ]
     if os.geteuid() == 0:
         command.append("--no-sandbox")
-    if launch.accessible:
-        os.environ["ACCESSIBILITY_ENABLED"] = "1"
-        command.append("--force-renderer-accessibility")
+    os.environ["ACCESSIBILITY_ENABLED"] = "1"
     return [*command, url]
 
 
 def firefox(launch: Launch, profile: str, url: str) -> list[str]:
     preferences = (f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_PREFERENCES.items())
     Path(profile, "user.js").write_text("".join(preferences))
-    if launch.accessible:
-        os.environ["GNOME_ACCESSIBILITY"] = "1"
+    os.environ["GNOME_ACCESSIBILITY"] = "1"
     size = ["--width", str(launch.scene.width), "--height", str(launch.scene.height + 60)]
     return [installed("firefox-esr", "firefox"), "--no-remote", "--profile", profile, *size, url]
 

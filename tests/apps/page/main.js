@@ -36,7 +36,6 @@ const commands = {
   enable: (c) => (part(c).element.disabled = false),
   disable: (c) => (part(c).element.disabled = true),
   focus: (c) => part(c).element.focus(),
-  remove_row: (c) => rowsOf(c).children[c.row].remove(),
   freeze: (c) => {
     for (const end = Date.now() + c.ms; Date.now() < end; );
   },
