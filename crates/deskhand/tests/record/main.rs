@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod behind;
 mod files;
 mod lifetime;
 mod person;

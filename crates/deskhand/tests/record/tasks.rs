@@ -279,8 +279,6 @@ fn a_note_is_written_and_saved_in_mousepad() {
     }
 }
 
-/// This fails in about one loaded run in four, when the X server's tape loses events.
-#[cfg(feature = "full")]
 #[test]
 fn a_dismissed_menu_leaves_no_step_and_escape_and_a_double_click_do() {
     let desktop = testkit::headless!();

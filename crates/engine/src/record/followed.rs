@@ -14,6 +14,8 @@ const READ_TIME: Duration = Duration::from_secs(10);
 const RESTLESS: Duration = Duration::from_millis(400);
 /// After this many reads with no input between them, an app is read once a second at most.
 const EAGER_READS: usize = 20;
+/// How long after a window has closed the input that it got may still be on its way.
+const LATEST_REPORT: Duration = Duration::from_secs(2);
 const MAX_WAITING: usize = 4_096;
 const MAX_WINDOWS: usize = 8;
 
@@ -27,6 +29,7 @@ pub struct Followed {
     pub familiar: HashSet<WindowId>,
     /// The first and the last time since the last read that something happened.
     stirred: Option<(Instant, Instant)>,
+    window_changed: Option<Instant>,
     next_read: Instant,
     idle_reads: usize,
 }
@@ -40,6 +43,7 @@ impl Followed {
             pictures: HashMap::new(),
             familiar: HashSet::new(),
             stirred: None,
+            window_changed: None,
             next_read: Instant::now(),
             idle_reads: 0,
         };
@@ -59,12 +63,21 @@ impl Followed {
         let now = Deadline::after(Duration::ZERO);
         self.waiting.push_back(first);
         self.waiting.extend(std::iter::from_fn(|| self.changes.next(&now)).take(MAX_WAITING));
+        if self.waiting.contains(&Change::Window) {
+            self.window_changed = Some(Instant::now());
+        }
         true
     }
 
     pub fn catch_up(&mut self) {
         let _ = self.changes.catch_up(&self.reader.deadline);
         self.collect(Duration::ZERO);
+    }
+
+    /// Whether input that was reported late may have gone to a window that is no more.
+    pub fn has_window_news(&mut self) -> bool {
+        self.catch_up();
+        self.window_changed.is_some_and(|time| time.elapsed() < LATEST_REPORT)
     }
 
     /// Something has happened that the pictures do not show.
@@ -100,7 +113,11 @@ impl Followed {
         for (at, window) in windows.iter().enumerate() {
             let is_new = at < MAX_WINDOWS && !self.pictures.contains_key(&window.id);
             if at == 0 || is_new || Some(window.id) == also {
-                pictures.extend(Picture::take(&self.reader, window));
+                match (Picture::take(&self.reader, window), self.pictures.get_mut(&window.id)) {
+                    (Ok(picture), _) => pictures.push(picture),
+                    (Err(_), Some(old)) => old.late = true,
+                    (Err(_), None) => {}
+                }
             }
         }
         self.idle_reads += 1;

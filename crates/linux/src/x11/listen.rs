@@ -4,23 +4,21 @@
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
-use desktop::{Chord, Deadline, Error, Gesture, GestureKind, Gestures, Key, Listen, Point};
+use desktop::{Chord, Deadline, Error, Gesture, GestureKind, Gestures, Key, Listen, Point, Rect};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::errors::ConnectionError;
-use x11rb::protocol::record::{self, CS, ExtRange, Range, Range8, Range16};
-use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, KEY_PRESS_EVENT, KeyPressEvent, ModMask, Window,
-};
+use x11rb::protocol::record::{self, CS, EnableContextReply, ExtRange, Range, Range8, Range16};
+use x11rb::protocol::xproto::{BUTTON_PRESS_EVENT, KEY_PRESS_EVENT, KeyPressEvent, ModMask};
 use x11rb::protocol::{xkb, xtest};
 use x11rb::x11_utils::TryParse;
 use xkeysym::Keysym;
 
-use super::addressee::Addressee;
+use super::addressee::{Addressee, Taker};
 use super::aim::OUR_INPUT;
 use super::keymap::{Keymap, Stroke};
 use super::link::{HangUp, Link, PATIENCE, Result};
 use super::pointer::{BUTTONS, WHEEL};
-use crate::display::{Toplevel, keysym};
+use crate::display::keysym;
 
 const FROM_SERVER: u8 = 0;
 const FROM_CLIENT: u8 = 1;
@@ -28,6 +26,7 @@ const START_OF_DATA: u8 = 4;
 const EVENT_BYTES: usize = 32;
 const FAKE_INPUT_BYTES: usize = 36;
 const LONGEST_QUEUE: usize = 4096;
+const LONGEST_TAPE: usize = 16_384;
 
 /// `None` says that recording has begun.
 type Report = desktop::Result<Option<Gesture>>;
@@ -59,8 +58,9 @@ impl Listener {
             .check()?;
         let (sender, reports) = mpsc::sync_channel(LONGEST_QUEUE);
         let hang_up = tape.listen_until_dropped()?;
+        let tape = wind(tape, context)?;
         std::thread::Builder::new().name("x11-listen".into()).spawn(move || {
-            if let Err(fault) = play(&tape, context, &link, listen, &sender) {
+            if let Err(fault) = play(&tape, &link, listen, &sender) {
                 let _ = sender.send(Err(fault.into()));
             }
         })?;
@@ -82,9 +82,19 @@ fn stopped() -> Error {
     Error::Failed("The X server is not reporting input.".into())
 }
 
+/// Empties the tape's socket on a thread that does nothing else: the X.Org server drops part of a
+/// recording when that socket is full. Falling too far behind ends the tape, which is an error.
+fn wind(tape: Link, context: record::Context) -> Result<Receiver<EnableContextReply>> {
+    let (sender, replies) = mpsc::sync_channel(LONGEST_TAPE);
+    std::thread::Builder::new().name("x11-tape".into()).spawn(move || {
+        let replies = record::enable_context(&tape.conn, context).into_iter().flatten();
+        replies.map_while(Result::ok).try_for_each(|reply| sender.try_send(reply))
+    })?;
+    Ok(replies)
+}
+
 fn play(
-    tape: &Link,
-    context: record::Context,
+    tape: &Receiver<EnableContextReply>,
     link: &Link,
     listen: Listen,
     reports: &SyncSender<Report>,
@@ -94,8 +104,14 @@ fn play(
     let mut ours = None;
     let mut addressee =
         if listen == Listen::Gestures { Addressee::new(link)? } else { Addressee::default() };
-    for reply in record::enable_context(&tape.conn, context)? {
-        let reply = reply?;
+    loop {
+        let reply = match tape.try_recv() {
+            Ok(reply) => reply,
+            Err(_) => {
+                addressee.catch_up(link)?;
+                tape.recv().map_err(|_| stopped())?
+            }
+        };
         match reply.category {
             START_OF_DATA => report(None)?,
             FROM_CLIENT => {
@@ -110,62 +126,50 @@ fn play(
                         KeyPressEvent::try_parse(bytes).map_err(ConnectionError::from)?;
                     if !addressee.note(link, bytes)?
                         && ours.take() != Some(event.response_type)
-                        && let Some(gesture) = interpret(link, &addressee, &event, listen)?
+                        && let Some(gesture) = interpret(link, &mut addressee, &event, listen)?
                     {
                         report(Some(gesture))?;
                     }
                 }
-                addressee.catch_up(link)?;
             }
             _ => {}
         }
     }
-    Ok(())
 }
 
 fn interpret(
     link: &Link,
-    addressee: &Addressee,
+    addressee: &mut Addressee,
     event: &KeyPressEvent,
     listen: Listen,
 ) -> Result<Option<Gesture>> {
-    let gesture = |window: Option<Toplevel>, kind| Gesture {
-        target: window.map(|window| (window.pid, window.id)),
-        kind,
+    let gesture = |taker, kind| match taker {
+        Taker::Window(window) => Some(Gesture { target: Some((window.pid, window.id)), kind }),
+        Taker::Unknown => Some(Gesture { target: None, kind }),
+        Taker::NoApp => None,
     };
     match event.response_type {
-        KEY_PRESS_EVENT => {
-            let escape = |kind: &GestureKind| matches!(kind, GestureKind::Command(chord) if chord.key == Key::Escape);
-            let kind = key_kind(&Keymap::read(link)?, event);
-            let Some(kind) = kind.filter(|kind| listen == Listen::Gestures || escape(kind)) else {
-                return Ok(None);
-            };
-            Ok(Some(gesture(addressee.of_keys(link)?, kind)))
-        }
+        KEY_PRESS_EVENT => Ok(match key_kind(&Keymap::read(link)?, event) {
+            Some(kind) if listen == Listen::Gestures => gesture(addressee.of_keys(link)?, kind),
+            Some(kind @ GestureKind::Command(Chord { key: Key::Escape, .. })) => {
+                gesture(Taker::Unknown, kind)
+            }
+            _ => None,
+        }),
         BUTTON_PRESS_EVENT if listen == Listen::Gestures => {
             let point = Point { x: event.root_x.into(), y: event.root_y.into() };
-            let window = addressee.of_click(link, point)?;
-            let corner = window.as_ref().map(|window| window.content).unwrap_or_default();
+            let taker = addressee.of_click(link, point)?;
+            let corner =
+                if let Taker::Window(window) = &taker { window.content } else { Rect::default() };
             let at = Point { x: point.x - corner.x, y: point.y - corner.y };
             let click = BUTTONS.iter().find(|row| row.1 == event.detail);
             let scroll = WHEEL.iter().find(|row| row.1 == event.detail);
             let click = click.map(|&(button, _)| GestureKind::Click { at, button });
             let scroll = scroll.map(|&(direction, _)| GestureKind::Scroll { at, direction });
-            Ok(click.or(scroll).map(|kind| gesture(window, kind)))
+            Ok(click.or(scroll).and_then(|kind| gesture(taker, kind)))
         }
         _ => Ok(None),
     }
-}
-
-/// The window that has one of these in it, or that the popup among them belongs to.
-pub fn owner(link: &Link, path: &[Window]) -> Result<Option<Toplevel>> {
-    let among = |window: &Toplevel| path.contains(&(window.id.0 as Window));
-    let popup = link.popups()?.into_iter().map(|popup| popup.about).find(among);
-    let mut windows = link.toplevels()?;
-    let Some(popup) = popup else { return Ok(windows.into_iter().find(among)) };
-    windows.retain(|window| window.pid == popup.pid);
-    windows.sort_by_key(|window| (Some(window.id) != popup.transient_for, !window.active));
-    Ok(windows.into_iter().next())
 }
 
 fn key_kind(map: &Keymap, event: &KeyPressEvent) -> Option<GestureKind> {
