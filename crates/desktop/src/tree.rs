@@ -92,6 +92,11 @@ impl Tree {
         std::iter::successors(self.parent(id), |id| self.parent(*id))
     }
 
+    /// The node, then its ancestors.
+    pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        std::iter::once(id).chain(self.ancestors(id))
+    }
+
     /// The node and all below it, in reading order.
     pub fn subtree(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         let mut pending = vec![id];

@@ -27,17 +27,31 @@ impl Deadline {
         &self,
         patience: Duration,
         pause: Duration,
-        mut holds: impl FnMut() -> Result<bool>,
+        holds: impl FnMut() -> Result<bool>,
     ) -> Result<bool> {
+        self.repeat(patience, pause, holds, |holds| matches!(holds, Ok(false)))?
+    }
+
+    /// Asks again for as long as the answer `is_early`, within `patience`. Gives the last answer.
+    pub fn repeat<T>(
+        &self,
+        patience: Duration,
+        pause: Duration,
+        mut ask: impl FnMut() -> T,
+        is_early: impl Fn(&T) -> bool,
+    ) -> Result<T> {
         let patience = Self::after(patience);
-        while !holds()? {
+        loop {
+            let answer = ask();
+            if !is_early(&answer) {
+                return Ok(answer);
+            }
             self.check()?;
             if patience.remaining().is_zero() {
-                return Ok(false);
+                return Ok(answer);
             }
             std::thread::sleep(pause);
         }
-        Ok(true)
     }
 
     /// Does work that can block on a thread of its own. At the deadline it is left to end by itself.

@@ -52,7 +52,7 @@ pub struct RowMark {
 impl RowMark {
     fn of(snapshot: &Snapshot, id: NodeId) -> Option<Self> {
         let tree = &snapshot.tree;
-        let mut around = [id].into_iter().chain(tree.ancestors(id));
+        let mut around = tree.lineage(id);
         let (cell, own) = around.find_map(|cell| Some((cell, tree[cell].cell?)))?;
         let grid = tree.parent(cell).filter(|grid| tree[*grid].grid.is_some_and(|it| !it.sheet))?;
         let (at, lead) = (tree.children(grid).iter())
@@ -74,7 +74,7 @@ fn compared(text: &str) -> String {
     text.chars().take(COMPARED_CHARS).collect()
 }
 
-pub fn compared_name(node: &Node) -> String {
+fn compared_name(node: &Node) -> String {
     compared(if is_field(node) { &node.name } else { own_text(node) })
 }
 
@@ -88,10 +88,8 @@ impl Element {
             let (role, row) = (node.role, RowMark::of(snapshot, id));
             return Self { role, name, row, ..Self::cell(&snapshot.window, &grid.key, at) };
         }
-        let row = [id]
-            .into_iter()
-            .chain(tree.ancestors(id))
-            .find(|row| matches!(tree[*row].role, Role::Row | Role::ListItem));
+        let row =
+            tree.lineage(id).find(|row| matches!(tree[*row].role, Role::Row | Role::ListItem));
         let row_text = row.and_then(|row| snapshot.texts_within(row).first().copied());
         let witnesses = (snapshot.label_source(id).into_iter().chain(row_text))
             .filter(|witness| *witness != id)

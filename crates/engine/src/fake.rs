@@ -27,6 +27,8 @@ pub struct World {
     /// The title of a modal dialog that is open. It holds what the window holds.
     pub dialog: Option<&'static str>,
     pub locked: bool,
+    /// Asking whether the screen is locked fails.
+    pub lock_unknown: bool,
     pub frozen: bool,
     pub has_pixels: bool,
     pub partial: bool,
@@ -125,6 +127,7 @@ impl Fake {
             name: APP,
             dialog: None,
             locked: false,
+            lock_unknown: false,
             frozen: false,
             has_pixels: false,
             partial: false,
@@ -189,7 +192,8 @@ impl Desktop for Fake {
     }
 
     fn is_locked(&self, _: &Deadline) -> Result<bool> {
-        Ok(self.world().locked)
+        let world = self.world();
+        if world.lock_unknown { Err(Error::TimedOut) } else { Ok(world.locked) }
     }
 
     fn running_apps(&self, _: &Deadline) -> Result<Vec<App>> {

@@ -11,6 +11,7 @@ mod error;
 #[cfg(test)]
 mod fake;
 pub mod fields;
+pub mod files;
 pub mod fill;
 pub mod forms;
 mod indexes;

@@ -123,6 +123,15 @@ impl Reader {
         Ok(self.refresh(window, std::slice::from_ref(key), text)?.pop().flatten())
     }
 
+    /// Adds these nodes' bounds, which a plain read may leave out.
+    pub fn add_bounds(&self, snapshot: &mut Snapshot, ids: &[NodeId]) -> Result<()> {
+        let keys: Vec<_> = ids.iter().map(|id| snapshot.tree[*id].key.clone()).collect();
+        for (id, node) in ids.iter().zip(self.refresh(&snapshot.window, &keys, 0..0)?) {
+            snapshot.tree[*id].bounds = node.and_then(|node| node.bounds);
+        }
+        Ok(())
+    }
+
     /// The cell at an address, in a tree of its own.
     pub fn cell(
         &self,

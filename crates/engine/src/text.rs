@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 /// Line breaks, terminal controls and the marks that reorder or hide text.
-fn is_active(character: char) -> bool {
+pub fn is_active(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
@@ -39,7 +39,7 @@ pub fn json_line(value: &impl serde::Serialize) -> String {
 }
 
 /// The byte at which a character starts, or the end.
-pub fn byte_offset(text: &str, chars: usize) -> usize {
+fn byte_offset(text: &str, chars: usize) -> usize {
     text.char_indices().nth(chars).map_or(text.len(), |(offset, _)| offset)
 }
 

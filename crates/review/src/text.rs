@@ -22,12 +22,31 @@ fn legible(text: &str) -> String {
         text.len() - text.trim_start_matches(' ').len()..text.trim_end_matches(' ').len();
     let show = |(at, character): (usize, char)| match character {
         _ if !unpadded.contains(&at) => "·".into(),
-        '\\' => "\\".into(),
         '\n' => "¶\n".into(),
-        '\u{200b}' | '\u{2060}' | '\u{feff}' => character.escape_unicode().to_string(),
-        _ => engine::text::escape(character.encode_utf8(&mut [0; 4])),
+        // As `\t`, the tab that JSON makes of "C:\temp" would look like the path that was meant.
+        _ if is_hidden(character) => character.escape_unicode().to_string(),
+        _ => character.into(),
     };
     text.char_indices().map(show).collect()
+}
+
+/// Joiners and variation selectors are left alone, since they show in how their neighbours look.
+fn is_hidden(character: char) -> bool {
+    engine::text::is_active(character)
+        || (character.is_whitespace() && character != ' ')
+        || matches!(
+            character,
+            '\u{ad}'
+                | '\u{34f}'
+                | '\u{61c}'
+                | '\u{115f}'
+                | '\u{1160}'
+                | '\u{180e}'
+                | '\u{200b}'
+                | '\u{200e}'
+                | '\u{200f}'
+                | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{feff}' | '\u{ffa0}'
+        )
 }
 
 /// The toolkit shapes an Arabic or Hebrew word rightly, but sets all words from left to right.
@@ -65,7 +84,9 @@ mod tests {
     #[test]
     fn nothing_in_a_value_is_invisible() {
         assert_eq!(legible(r"C:\Ada L"), r"C:\Ada L");
-        assert_eq!(legible(" a\tb\nc\u{202e}d\u{200b}  "), "·a\\tb¶\nc\\u{202e}d\\u{200b}··");
+        assert_eq!(legible(" a\tb\nc\u{202e}d\u{200b}  "), "·a\\u{9}b¶\nc\\u{202e}d\\u{200b}··");
+        assert_ne!(legible("C:\temp"), legible(r"C:\temp"));
+        assert_eq!(legible("1\u{a0}0\u{ad}0\u{200e}0"), r"1\u{a0}0\u{ad}0\u{200e}0");
     }
 
     #[test]

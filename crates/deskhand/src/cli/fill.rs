@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use engine::Settings;
 use engine::fill::{Status, TIME_LIMIT, Values};
 use engine::text::json_line;
-use engine::{ScopeSpec, Settings};
 use review::fill::{Choice, Setup, Window};
 
 use super::STOPPED;
+use super::scope::OneApp;
 
 const EXAMPLES: &str = r#"Examples:
   deskhand fill
@@ -18,14 +19,10 @@ const EXAMPLES: &str = r#"Examples:
   deskhand fill --app-name Firefox --file values.json"#;
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_group("OneApp", |group| group.required(false)))]
 pub struct Args {
-    /// The app's pid, desktop-entry id, bundle id or AUMID
-    #[arg(long = "app", value_name = "ID", conflicts_with = "name")]
-    id: Option<String>,
-    /// The app's name
-    #[arg(long = "app-name", value_name = "NAME")]
-    name: Option<String>,
+    #[command(flatten)]
+    app: Option<OneApp>,
     /// Labels and values, as a JSON object or as two columns
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
@@ -36,10 +33,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let word = args.id.clone().or(args.name.clone());
-    let (ids, names) = (Vec::from_iter(args.id), Vec::from_iter(args.name));
-    let scope = ScopeSpec { ids, names, ..ScopeSpec::default() };
-    scope.check()?;
+    let app = args.app.map(|app| Choice {
+        name: app.word().into(),
+        word: app.word().into(),
+        scope: app.spec(),
+    });
+    app.iter().try_for_each(|app| app.scope.check())?;
     let values = args.file.as_deref().map(review::fill::load).transpose()?;
     values.as_deref().map(Values::parse).transpose()?;
 
@@ -47,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let closer = window.clone();
     crate::system::on_interrupt(move || closer.close())?;
     let last = window.show(Setup {
-        app: word.map(|word| Choice { name: word.clone(), word, scope }),
+        app,
         values: values.unwrap_or_default(),
         lifetime: Duration::from_secs(args.expire_after),
         engine: |scope| {

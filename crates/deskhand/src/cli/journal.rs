@@ -19,10 +19,7 @@ pub struct Journal {
 impl Journal {
     /// Without a path it records nothing.
     pub fn create(path: Option<&Path>, command: &str) -> Result<Self> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = path.map(|path| options.write(true).create_new(true).open(path)).transpose();
+        let file = path.map(engine::files::create_private).transpose();
         let file = file.map_err(|cause| {
             anyhow!("The receipt has to be a new file, and cannot be made: {}.", cause.kind())
         })?;

@@ -2,7 +2,6 @@
 //!
 //! Results and the errors of an operation go to stdout. stderr holds no app text and no path.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -135,7 +134,7 @@ impl Inspect {
 impl RunSteps {
     pub fn run(&self) -> Result<ExitCode> {
         self.journaled.run("run-steps", || {
-            let workflow = read_saved_json(&read_small_file(&self.file)?, |file| {
+            let workflow = read_saved_json(&read_file(&self.file, MAX_FILE_BYTES)?, |file| {
                 file.only(&["steps", "expected"])?;
                 Workflow::parse(file, Rules::Forms)
             })?;
@@ -149,21 +148,8 @@ impl RunSteps {
     }
 }
 
-pub fn read_small_file(path: &Path) -> Result<Vec<u8>> {
-    read_file(path, MAX_FILE_BYTES)
-}
-
-/// A regular file within the size limit. A link could lead to a file that nobody meant to send.
+/// A link could lead to a file that nobody meant to send.
 pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let unreadable = |cause: std::io::Error| anyhow!("The file cannot be read: {}.", cause.kind());
-    ensure!(
-        path.symlink_metadata().map_err(unreadable)?.is_file(),
-        "The file has to be a regular file, not a symbolic link, folder or pipe."
-    );
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
-    ensure!(bytes.len() <= limit, "The file is over the limit of {} KiB.", limit >> 10);
-    Ok(bytes)
+    ensure!(!path.is_symlink(), "The file has to be a regular file, not a symbolic link.");
+    engine::files::read_limited(path, limit).map_err(|error| anyhow!(error.message))
 }

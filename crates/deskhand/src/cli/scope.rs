@@ -37,13 +37,14 @@ impl OneApp {
         self.id.as_ref().or(self.name.as_ref()).map_or("", String::as_str)
     }
 
+    pub fn spec(&self) -> ScopeSpec {
+        let (ids, names) = (Vec::from_iter(self.id.clone()), Vec::from_iter(self.name.clone()));
+        ScopeSpec { ids, names, ..ScopeSpec::default() }
+    }
+
     /// An engine for this app alone, which raises no permission prompt.
     pub fn engine(&self, allow_actions: bool, owner: &str) -> engine::Result<Engine> {
-        let scope = ScopeSpec {
-            ids: self.id.iter().cloned().collect(),
-            names: self.name.iter().cloned().collect(),
-            ..ScopeSpec::default()
-        };
+        let scope = self.spec();
         crate::system::engine(false, Settings { scope, allow_actions, owner: owner.into() })
     }
 }

@@ -64,9 +64,7 @@ pub fn command(deadline: &Deadline) -> Result<Command> {
 
 #[cfg(not(target_os = "linux"))]
 pub fn command(_: &Deadline) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe().map_err(cannot_start)?);
-    command.env_remove(desktop::API_KEY_VARIABLE);
-    Ok(command)
+    std::env::current_exe().map(Command::new).map_err(cannot_start)
 }
 
 fn cannot_start(cause: std::io::Error) -> Error {

@@ -73,6 +73,13 @@ fn files_of_version_1_keep_opening() {
 }
 
 #[test]
+fn a_recording_that_an_editor_saved_anew_opens() {
+    let text = format!("\u{feff}{}", fs::read_to_string(sample("v1.events.jsonl")).unwrap());
+    let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!([dry_run(&text, &[]).unwrap(), dry_run(utf16, &[]).unwrap()], [VERSION_1; 2]);
+}
+
+#[test]
 fn a_recording_cut_short_opens_and_a_damaged_or_newer_one_is_refused() {
     let recording = fs::read_to_string(sample("v1.events.jsonl")).unwrap();
     assert_eq!(dry_run(&recording[..recording.len() - 9], &[]).unwrap(), VERSION_1);

@@ -22,7 +22,7 @@ use crate::{Code, Error, Result};
 pub use route::notches;
 pub use settle::Seen;
 pub use typing::Selection;
-pub use write::{already_holds, holds, reading};
+pub use write::{already_holds, holds, is_other_option, reading};
 
 pub const NOTHING_DONE: &str = "Nothing was done.";
 pub const BRIEF: Range<usize> = 0..COMPARED_CHARS;

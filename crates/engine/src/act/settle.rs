@@ -63,6 +63,11 @@ impl Actor {
         true
     }
 
+    fn listen_until(&mut self, end: Instant) {
+        let end = self.reader.deadline.within(end.saturating_duration_since(Instant::now()));
+        while self.await_change(&end) && !end.remaining().is_zero() {}
+    }
+
     /// Notes all that the app has reported so far.
     pub fn catch_up(&mut self) -> Result<()> {
         self.changes.catch_up(&self.reader.deadline)?;
@@ -104,9 +109,7 @@ impl Actor {
     pub fn settle(&mut self, reacted: impl Fn(&Seen) -> bool) -> Result<()> {
         self.wait_until(FIRST_CHANGE, |actor| Ok(reacted(&actor.seen)))?;
         // An earlier change may have been a clock or a progress bar, not the effect.
-        let due =
-            self.reader.deadline.within(self.effect_due.saturating_duration_since(Instant::now()));
-        while self.await_change(&due) && !due.remaining().is_zero() {}
+        self.listen_until(self.effect_due);
         self.rest()
     }
 
@@ -131,8 +134,7 @@ impl Actor {
 
     /// Waits out the quiet spell that began at `start`; false if the app reported a change in it.
     pub fn stayed_quiet(&mut self, start: Instant) -> Result<bool> {
-        let end = self.reader.deadline.within(QUIET_AFTER_ANSWER.saturating_sub(start.elapsed()));
-        while self.await_change(&end) && !end.remaining().is_zero() {}
+        self.listen_until(start + QUIET_AFTER_ANSWER);
         self.catch_up()?;
         Ok(!self.unreviewed.substance())
     }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use desktop::{Action, Node, Role, State};
+use desktop::{Action, Node, NodeId, Role, State};
 
 use super::{Actor, Outcome, WHOLE};
 use crate::element::Element;
 use crate::label;
 use crate::secrets::looks_secret;
-use crate::snapshot::{is_field, own_text, value_of};
+use crate::snapshot::{Snapshot, is_field, own_text, value_of};
 use crate::{Code, Error, Result};
 
 /// How long a value may take to show. Only a write that fails waits this long.
@@ -80,6 +80,14 @@ pub fn already_holds(node: &Node, wanted: &str) -> bool {
     holds(node, wanted)
         && (node.role != Role::PopUpButton
             || reading(node).is_some_and(|held| held.trim() == wanted.trim()))
+}
+
+/// Whether a drop-down has this very option and holds another, which `holds` may take for it.
+pub fn is_other_option(snapshot: &Snapshot, id: NodeId, wanted: &str) -> bool {
+    let tree = &snapshot.tree;
+    tree[id].role == Role::PopUpButton
+        && !already_holds(&tree[id], wanted)
+        && tree.subtree(id).skip(1).any(|option| snapshot.label(option) == wanted.trim())
 }
 
 fn has_leading_zero(number: &str) -> bool {

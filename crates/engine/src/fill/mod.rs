@@ -10,12 +10,13 @@ mod write;
 
 use std::time::{Duration, Instant, SystemTime};
 
-use desktop::{Deadline, Process};
+use desktop::{Deadline, Process, State};
 
-use crate::act::{Actor, WHOLE, holds, reading};
+use crate::act::{Actor, WHOLE, already_holds, reading};
 use crate::element::Element;
 use crate::reader::Attention;
-use crate::steps::{Ability, Rules, Runner, Shape, Target};
+use crate::snapshot::Snapshot;
+use crate::steps::{Ability, Rules, Runner, Shape, Target, labelled};
 use crate::{Code, Engine, Error, Result};
 pub use receipt::{Field, FieldStatus, Metrics, Receipt, Status};
 use values::{Entry, WITHHELD};
@@ -103,7 +104,13 @@ impl Engine {
                         if is_needed { FieldStatus::Pending } else { FieldStatus::Skipped };
                     writes.push(write);
                 }
-                Err(error) => field.fail(problem_of_one_field(error)?),
+                Err(error) => {
+                    field.fail(problem_of_one_field(error)?);
+                    if names_protected_field(runner.observe()?, &entry.label) {
+                        field.proposed = WITHHELD.into();
+                        field.fail("The field is protected. Type its value yourself.".into());
+                    }
+                }
             }
             fields.push(field);
         }
@@ -131,7 +138,12 @@ fn plan_write(runner: &mut Runner, entry: &Entry, earlier: &[Write]) -> Result<(
     runner.begin_form(&[(element.clone(), entry.value.clone())])?;
     let node = runner.actor.check(&element, WHOLE)?;
     let write = Write { element, before: reading(&node), value: entry.value.clone() };
-    Ok((write, !holds(&node, &entry.value)))
+    Ok((write, !already_holds(&node, &entry.value)))
+}
+
+fn names_protected_field(snapshot: &Snapshot, label: &str) -> bool {
+    let protected = snapshot.tree.all().filter(|id| snapshot.tree[*id].is(State::PROTECTED));
+    !labelled(snapshot, label, protected).is_empty()
 }
 
 /// Any other error means that the form could not be read.

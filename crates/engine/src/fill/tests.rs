@@ -50,7 +50,7 @@ fn only_what_differs_is_written_and_all_is_read_back() {
 #[test]
 fn every_problem_is_marked_and_one_is_enough_to_write_nothing() {
     let fake = Fake::new(FORM);
-    let values = "Name\tAda\nname\tEve\nTwon\tx\nLocked\tx\nTwin\tx\nEntry\tx\nPassword\thunter2\n\
+    let values = "Name\tAda\nname\tEve\nTwon\tx\nLocked\tx\nTwin\tx\nEntry\tquince\nPassword\thunter2\n\
                   Town\tsk-abcdefghijklmnopqrstuvwx\nNote\tplum-tree-77";
     let (mut engine, plan) = plan(&fake, values, TIME_LIMIT);
     let causes = [
@@ -58,7 +58,7 @@ fn every_problem_is_marked_and_one_is_enough_to_write_nothing() {
         "\"Town\"",
         "disabled",
         "More than one",
-        "no control",
+        "is protected",
         "protected",
         "credential",
         "secret",
@@ -69,7 +69,27 @@ fn every_problem_is_marked_and_one_is_enough_to_write_nothing() {
     }
     let receipt = crate::text::json_line(&engine.write_plan(plan, &soon(), |_| {}));
     assert!(fake.effects().is_empty());
-    assert!(!["hunter2", "sk-a", "plum"].iter().any(|it| receipt.contains(it)), "{receipt}");
+    assert!(
+        !["hunter2", "quince", "sk-a", "plum"].iter().any(|it| receipt.contains(it)),
+        "{receipt}"
+    );
+}
+
+#[test]
+fn a_choice_that_only_resembles_the_one_held_is_reviewed_as_a_change() {
+    let form = r#"
+standard window "Marks"
+  pop up button "Grade" value="A"
+    item "A" offscreen
+    item "A*" offscreen
+"#;
+    for (wanted, status) in [("A*", FieldStatus::Verified), ("a:", FieldStatus::Skipped)] {
+        let fake = Fake::new(&form.replace("A*", if wanted == "A*" { wanted } else { "B" }));
+        let (mut engine, plan) = plan(&fake, &format!("Grade\t{wanted}"), TIME_LIMIT);
+        assert_eq!(plan.fields()[0].status, FieldStatus::Pending);
+        let field = &engine.write_plan(plan, &soon(), |_| {}).fields[0];
+        assert_eq!((field.status, &field.error), (status, &None));
+    }
 }
 
 #[test]

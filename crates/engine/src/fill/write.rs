@@ -74,6 +74,8 @@ impl Plan {
                     }
                     Err(_) => self.fields[at].fail("Written, but not confirmed.".into()),
                 }
+            } else if result.is_ok() {
+                self.fields[at].status = FieldStatus::Skipped;
             }
             result?;
             progress(&self.fields);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::act::{change, looks_the_same};
 use super::report::summary;
-use crate::act::holds;
+use crate::act::{holds, is_other_option};
 use crate::element::Place;
 use crate::fields::{Field, Parsed};
 use crate::snapshot::Snapshot;
@@ -144,7 +144,10 @@ impl Offer {
         };
         let node = &snapshot.tree[id];
         let is_needed = match step {
-            Step::Fill(_, value) => is_replaceable(node) && !holds(node, value),
+            Step::Fill(_, value) => {
+                is_replaceable(node)
+                    && (!holds(node, value) || is_other_option(snapshot, id, value))
+            }
             _ => true,
         };
         (is_needed && ability.fits(node) && !node.is(State::DISABLED))

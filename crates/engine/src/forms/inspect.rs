@@ -155,12 +155,9 @@ impl Engine {
         let matches = shown.len();
         shown.truncate(request.max_controls);
         if self.allow_actions {
-            // `act` compares bounds, which a plain read may leave out.
+            // `act` compares bounds.
             let ids: Vec<_> = shown.iter().filter_map(|at| native.get(*at).copied()).collect();
-            let keys: Vec<_> = ids.iter().map(|id| snapshot.tree[*id].key.clone()).collect();
-            for (id, node) in ids.into_iter().zip(reader.refresh(&snapshot.window, &keys, 0..0)?) {
-                snapshot.tree[id].bounds = node.and_then(|node| node.bounds);
-            }
+            reader.add_bounds(&mut snapshot, &ids)?;
         }
         let controls = native
             .into_iter()

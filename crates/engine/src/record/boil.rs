@@ -59,17 +59,9 @@ mod tests {
 
     use super::*;
     use crate::record::Script;
-    use crate::record::event::FORMAT;
 
     fn boiled(events: &[Event]) -> Vec<Value> {
-        let header = Header {
-            format: FORMAT.into(),
-            version: 1,
-            start_time: 0.0,
-            apps: Vec::new(),
-            values_only: false,
-        };
-        steps(&header, events)
+        steps(&Header::new(Vec::new(), false), events)
     }
 
     fn click(app: &str, role: &str, operation: &str, label: &str) -> Event {

@@ -128,18 +128,18 @@ impl Edits {
         if let Some(touched) = self.touched.iter_mut().find(|touched| touched.key == node.key) {
             return touched.edited |= edited;
         }
-        let is_secret = picture.is_secret(id);
-        self.secret.extend(is_secret.then(|| node.key.clone()));
+        self.know_secrets_of(picture);
         let (operation, ability) = match node.role {
             _ if node.is(State::CHECKABLE) => ("check", Ability::Check),
             Role::PopUpButton => ("select", Ability::Select),
             _ => ("fill", Ability::Fill),
         };
         // A table's editor lasts for one edit, and is like every other.
-        let step = match picture.lineage(id).any(|above| picture.tree()[above].grid.is_some()) {
-            true => stop("A table's cell was edited."),
-            false => naming::step(&picture.snapshot, id, operation, ability),
-        };
+        let step =
+            match picture.tree().lineage(id).any(|above| picture.tree()[above].grid.is_some()) {
+                true => stop("A table's cell was edited."),
+                false => naming::step(&picture.snapshot, id, operation, ability),
+            };
         let held = if is_before && !picture.late { Held::of(node) } else { Held::Unknown };
         self.touched.push(Touched {
             key: node.key.clone(),
@@ -155,15 +155,19 @@ impl Edits {
         });
     }
 
-    /// Learns what a new picture shows to be secret, such as a password that was typed in the clear
-    /// and masked afterwards.
+    /// Learns what a picture shows to be secret. Every picture has to come here: the first input to
+    /// a window may unmask its password, and one that was typed in the clear may be masked later.
     pub fn review(&mut self, picture: &Picture, journal: &mut Journal) {
-        self.redactor = picture.snapshot.redactor.clone();
-        for id in picture.tree().all().filter(|id| picture.tree()[*id].is(State::PROTECTED)) {
+        for id in picture.tree().all().filter(|id| picture.is_secret(*id)) {
             if self.secret.insert(picture.key(id).clone()) {
                 journal.withhold(picture.key(id));
             }
         }
+    }
+
+    /// From now on, a value that repeats one of this window's protected ones is a secret too.
+    pub fn know_secrets_of(&mut self, picture: &Picture) {
+        self.redactor = picture.snapshot.redactor.clone();
     }
 
     /// The touched controls as they are now; empty if the app does not answer.
@@ -239,6 +243,8 @@ impl Edits {
             let has_changed = match (&touched.recorded, &touched.now) {
                 // Some toolkits show nothing at all of a masked text.
                 _ if is_secret && touched.edited => true,
+                // Its length is all that is known of it.
+                (_, Held::Long(_)) if touched.edited => true,
                 (Held::Unknown, now) => touched.edited && !now.is_empty(),
                 (recorded, now) => recorded != now,
             };

@@ -2,15 +2,18 @@
 //!
 //! Every later release has to open these files, so a field may be added but never changed.
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::script::Line;
 use crate::fields::Field;
+use crate::steps::decode;
 use crate::{Code, Result};
 
-pub const FORMAT: &str = "deskhand-recording";
-pub const VERSION: u64 = 1;
+const FORMAT: &str = "deskhand-recording";
+const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +25,15 @@ pub struct Header {
     pub apps: Vec<String>,
     /// Clicks and keys were not seen.
     pub values_only: bool,
+}
+
+impl Header {
+    /// For a recording that starts now.
+    pub fn new(apps: Vec<String>, values_only: bool) -> Self {
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let start_time = since_epoch.as_millis() as f64 / 1000.0;
+        Self { format: FORMAT.into(), version: VERSION, start_time, apps, values_only }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,6 +113,9 @@ impl Event {
 
 /// `None` if the file is no recording.
 pub fn read(bytes: &[u8]) -> Option<Result<(Header, Vec<Event>)>> {
+    // An editor may have saved it anew. One that is cut within a character stays as it is.
+    let text = decode(bytes);
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
     let first: Value = serde_json::from_slice(lines.next()?).ok()?;
     let damaged =

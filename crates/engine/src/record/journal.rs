@@ -12,6 +12,7 @@ use desktop::NodeKey;
 
 use super::boil;
 use super::event::{Event, Header, Kind, stop};
+use crate::files::create_private;
 use crate::secrets::Redactor;
 use crate::text::json_line;
 use crate::{Code, Error, Result};
@@ -46,13 +47,6 @@ pub struct Journal {
     /// The steps as last saved.
     steps: Option<Vec<serde_json::Value>>,
     secrets: Redactor,
-}
-
-fn create_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
 }
 
 fn unwritable(cause: io::Error) -> Error {
@@ -167,15 +161,16 @@ impl Journal {
         if saved == self.entries.len() {
             return Ok(());
         }
-        let (start, mut text) = (self.ends[saved], String::new());
+        let (start, mut text, mut ends) = (self.ends[saved], String::new(), Vec::new());
         for entry in &self.entries[saved..] {
             text += &(json_line(&entry.event) + "\n");
-            self.ends.push(start + text.len() as u64);
+            ends.push(start + text.len() as u64);
         }
         (self.file.set_len(start))
             .and_then(|()| self.file.seek(SeekFrom::Start(start)))
             .and_then(|_| self.file.write_all(text.as_bytes()))
             .map_err(unwritable)?;
+        self.ends.extend(ends);
         self.save_steps()
     }
 
@@ -211,4 +206,28 @@ fn scrubbed(mut event: Event, secrets: &Redactor) -> Event {
         event.step = Some(stop("This step would have shown a secret."));
     }
     event
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::event;
+
+    #[test]
+    fn a_failed_write_is_made_up_for_and_leaves_no_hole() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = Files::beside(&folder.path().join("task.json"));
+        let mut journal = Journal::create(&files, Header::new(Vec::new(), false)).unwrap();
+        let writable = std::mem::replace(&mut journal.file, File::open(&files.events).unwrap());
+        journal.add(Event::new(Kind::Key, "F5"));
+        journal.save().unwrap_err();
+        journal.file = writable;
+        journal.add(Event::new(Kind::End, "failed"));
+        journal.save().unwrap();
+        let (_, events) = event::read(&std::fs::read(&files.events).unwrap()).unwrap().unwrap();
+        assert_eq!(
+            events.iter().map(|event| event.kind).collect::<Vec<_>>(),
+            [Kind::Key, Kind::End]
+        );
+    }
 }

@@ -14,10 +14,12 @@ mod picture;
 mod recorder;
 mod replay;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use desktop::{Cancel, Deadline, Listen};
 
@@ -159,15 +161,8 @@ impl Engine {
                 Some(Err(error)) => return Err(error.into()),
                 None => (None, Some("Only values are recorded, not clicks or keys.".into())),
             };
-        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let start_time = since_epoch.as_millis() as f64 / 1000.0;
-        let header = Header {
-            format: event::FORMAT.into(),
-            version: event::VERSION,
-            start_time,
-            apps: names,
-            values_only: listener.is_none(),
-        };
+        let header = Header::new(names, listener.is_none());
+        let start_time = header.start_time;
         let recorder = Recorder::new(Journal::create(&plan.files, header)?, apps, listener);
         let (files, shared, stop) =
             (plan.files.clone(), Arc::<Shared>::default(), plan.stop.clone());

@@ -24,18 +24,16 @@ fn usable(snapshot: &Snapshot, id: NodeId) -> Option<String> {
 /// What the groups and rows around a control are called, innermost first.
 fn holders(snapshot: &Snapshot, id: NodeId) -> impl Iterator<Item = String> {
     let tree = &snapshot.tree;
-    let names = [id].into_iter().chain(tree.ancestors(id)).filter_map(move |above| {
-        match tree[above].cell {
-            Some(at) => tree
-                .children(tree.parent(above)?)
-                .iter()
-                .copied()
-                .find(|first| tree[*first].cell.is_some_and(|first| first.row == at.row)),
-            None if matches!(tree[above].role, Role::Row | Role::ListItem) => {
-                snapshot.texts_within(above).first().copied()
-            }
-            None => Some(above).filter(|above| ![id, Tree::ROOT].contains(above)),
+    let names = tree.lineage(id).filter_map(move |above| match tree[above].cell {
+        Some(at) => tree
+            .children(tree.parent(above)?)
+            .iter()
+            .copied()
+            .find(|first| tree[*first].cell.is_some_and(|first| first.row == at.row)),
+        None if matches!(tree[above].role, Role::Row | Role::ListItem) => {
+            snapshot.texts_within(above).first().copied()
         }
+        None => Some(above).filter(|above| ![id, Tree::ROOT].contains(above)),
     });
     names.filter_map(|name| usable(snapshot, name)).take(MAX_HOLDERS)
 }
@@ -94,14 +92,10 @@ pub fn with_value(mut step: Value, value: &str) -> Value {
 
 /// A menu's entry goes by its path.
 pub fn press(snapshot: &Snapshot, id: NodeId) -> Value {
-    let tree = &snapshot.tree;
-    let is_entry = |id: &NodeId| {
-        matches!(tree[*id].role, Role::Menu | Role::MenuItem) && !snapshot.label(*id).is_empty()
-    };
-    let entries = [id].into_iter().chain(tree.ancestors(id)).filter(is_entry);
+    let entries = snapshot.tree.lineage(id).filter(|above| snapshot.is_menu_entry(*above));
     let path: Option<Vec<_>> =
         entries.map(|entry| usable(snapshot, entry).filter(|label| !label.contains('>'))).collect();
-    match path.filter(|_| is_entry(&id)) {
+    match path.filter(|_| snapshot.is_menu_entry(id)) {
         Some(mut path) => {
             path.reverse();
             json!({ "operation": "menu", "label": path.join(" > ") })

@@ -24,12 +24,13 @@ pub struct Picture {
     pub moved: bool,
     /// The person has given a command since.
     pub commanded: bool,
-    /// It was taken after input had arrived, so it may show that input's effect.
+    /// It may not show what the next input met: it was taken after that had arrived, or the read
+    /// that was to replace it failed.
     pub late: bool,
 }
 
 /// Whether the person's input to it comes down to a value.
-pub fn holds_value(node: &Node) -> bool {
+fn holds_value(node: &Node) -> bool {
     use Role::*;
     let is_switch =
         node.is(State::CHECKABLE) && matches!(node.role, Checkbox | Switch | RadioButton);
@@ -55,15 +56,12 @@ fn takes_clicks(node: &Node) -> bool {
 impl Picture {
     pub fn take(reader: &Reader, window: &Window) -> Result<Self> {
         let mut snapshot = reader.snapshot(window, Reach::Everything, FORM_TEXT)?;
-        let tree = &mut snapshot.tree;
+        let tree = &snapshot.tree;
         let unplaced: Vec<_> = tree
             .all()
             .filter(|id| tree[*id].bounds.is_none() && takes_clicks(&tree[*id]))
             .collect();
-        let keys: Vec<_> = unplaced.iter().map(|id| tree[*id].key.clone()).collect();
-        for (id, node) in unplaced.into_iter().zip(reader.refresh(window, &keys, 0..0)?) {
-            tree[id].bounds = node.and_then(|node| node.bounds);
-        }
+        reader.add_bounds(&mut snapshot, &unplaced)?;
         let (app, focus) = (reader.app.identity.name.clone(), snapshot.focus());
         Ok(Self {
             snapshot,
@@ -84,11 +82,6 @@ impl Picture {
         &self.tree()[id].key
     }
 
-    /// The node, then its ancestors.
-    pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        [id].into_iter().chain(self.tree().ancestors(id))
-    }
-
     /// The event with the app, the window and the target filled in.
     pub fn place(&self, event: Event, target: Option<NodeId>) -> Event {
         let shown = |text: &str| clip(&self.snapshot.redactor.redact(text), 256);
@@ -106,24 +99,28 @@ impl Picture {
         let tree = self.tree();
         let is_compound =
             |id: &NodeId| tree[*id].role == Role::DateField || tree[*id].role.is_drop_down();
-        self.lineage(id).find(is_compound).or(Some(id).filter(|id| holds_value(&tree[*id])))
+        tree.lineage(id).find(is_compound).or(Some(id).filter(|id| holds_value(&tree[*id])))
     }
 
     /// Goes further than the tools do: a code may be spread over boxes that only their group names,
     /// and an editor's terminal is a text field.
     pub fn is_secret(&self, id: NodeId) -> bool {
         let (snapshot, node) = (&self.snapshot, &self.tree()[id]);
+        if node.is(State::PROTECTED) || !is_field(node) {
+            return node.is(State::PROTECTED);
+        }
         let label = snapshot.label(id).to_lowercase();
         let is_terminal = node.role == Role::Terminal
             || label
                 .strip_prefix("terminal ")
                 .is_some_and(|rest| rest == "input" || rest.contains(','));
-        let mut groups = self.lineage(id).filter(|above| self.tree()[*above].role == Role::Group);
+        let mut groups =
+            snapshot.tree.lineage(id).filter(|above| snapshot.tree[*above].role == Role::Group);
         let is_named_around = groups.any(|group| names_a_secret(snapshot.label(group)))
             || (label.is_empty()
                 && node.role != Role::TextArea
                 && names_a_secret(&snapshot.window.title));
-        node.is(State::PROTECTED) || is_terminal || (node.role.takes_text() && is_named_around)
+        is_terminal || (node.role.takes_text() && is_named_around)
     }
 
     /// Whether it is an entry of an open menu or drop-down.

@@ -1,16 +1,11 @@
 //! Runs a steps file on the step runner, however long it is.
 
-use std::time::Duration;
-
 use desktop::{Deadline, Input};
 
 use super::script::{Line, Script};
 use crate::steps::{Ability, Receipt, Rules, Runner, Status, Step};
 use crate::text::escape;
 use crate::{Code, Engine, Result};
-
-const PAUSE_BEFORE_KEY: Duration = Duration::from_millis(400);
-const MAX_PAUSES: usize = 5;
 
 impl Engine {
     /// Runs the steps from number `from` on, counted from 1. A stop is a receipt, not an error.
@@ -40,22 +35,9 @@ impl Engine {
     }
 }
 
-/// A press waits for its button to be enabled, but a key has nothing to wait for, and an app that
-/// is still checking a value drops it. A person's hand gave the app this long.
-fn let_values_sink_in(runner: &mut Runner) -> Result<()> {
-    for _ in 0..MAX_PAUSES {
-        runner.actor.start_afresh();
-        if !runner.actor.wait_until(PAUSE_BEFORE_KEY, |actor| Ok(actor.seen.substance()))? {
-            break;
-        }
-        runner.actor.rest()?;
-    }
-    Ok(())
-}
-
 fn run(runner: &mut Runner, line: &Line, follows_value: bool) -> Result<()> {
     if follows_value && matches!(line, Line::KeyAt(..) | Line::Step(Step::Key(_))) {
-        let_values_sink_in(runner)?;
+        runner.prepare_for_key()?;
     }
     match line {
         Line::Step(step) => runner.step(step),

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use desktop::{App, Deadline, Desktop, Identity, Launch, Process};
 
+use super::find::{LAUNCH_POLL, LAUNCH_TIME};
 use super::{has_id, has_name, sensitive};
 use crate::Result;
 
@@ -16,7 +17,7 @@ pub struct Command {
     last_pid: Option<u32>,
     pub was_launched: bool,
     /// It has been started and has shown no window yet.
-    pub starting: bool,
+    starting: bool,
 }
 
 impl Command {
@@ -52,10 +53,24 @@ impl Command {
         })
     }
 
-    pub fn note_running(&mut self, app: &App) {
-        self.identity = app.identity.clone();
-        self.last_pid = Some(app.process.pid);
+    /// The running apps, once a program that is starting has shown its window, ended or had its time.
+    pub fn await_window(&mut self, desktop: &dyn Desktop, deadline: &Deadline) -> Result<Vec<App>> {
+        let has_window =
+            |app: &App| desktop.windows(&app.process, deadline).is_ok_and(|all| !all.is_empty());
+        let is_own = |app: &App| {
+            self.covers(desktop, app.process, &app.identity) && (!self.starting || has_window(app))
+        };
+        let list =
+            || desktop.running_apps(deadline).map(|apps| (apps.iter().position(is_own), apps));
+        let listed = deadline.repeat(LAUNCH_TIME, LAUNCH_POLL, list, |listed| {
+            matches!(listed, Ok((None, _))) && self.starting && self.is_alive(desktop)
+        });
+        let (own, apps) = listed.flatten()?;
+        if let Some(app) = own.map(|own| &apps[own]) {
+            (self.identity, self.last_pid) = (app.identity.clone(), Some(app.process.pid));
+        }
         self.starting = false;
+        Ok(apps)
     }
 
     pub fn is_program(&self, wanted: &str) -> bool {

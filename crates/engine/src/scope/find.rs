@@ -9,9 +9,9 @@ use crate::secrets::quote;
 use crate::text::escape;
 use crate::{Code, Error, Result};
 
-const LAUNCH_TIME: Duration = Duration::from_secs(30);
+pub(super) const LAUNCH_TIME: Duration = Duration::from_secs(30);
 /// A program without a window has nothing to be watched through.
-const LAUNCH_POLL: Duration = Duration::from_millis(15);
+pub const LAUNCH_POLL: Duration = Duration::from_millis(15);
 
 /// What may be started when the app is not running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,26 +70,11 @@ impl Scope {
         deadline: &Deadline,
     ) -> Result<Vec<AppInScope>> {
         self.launch_command(desktop, deadline)?;
-        let patience = deadline.within(LAUNCH_TIME);
-        loop {
-            let apps = desktop.running_apps(deadline)?;
-            if let Some(command) = &mut self.command {
-                let has_window = |app: &App| {
-                    desktop.windows(&app.process, deadline).is_ok_and(|all| !all.is_empty())
-                };
-                let own = |app: &&App| {
-                    command.covers(desktop, app.process, &app.identity)
-                        && (!command.starting || has_window(app))
-                };
-                if let Some(app) = apps.iter().find(own) {
-                    command.note_running(app);
-                } else if command.starting && command.is_alive(desktop) && pause(&patience)? {
-                    continue;
-                }
-                command.starting = false;
-            }
-            return Ok(apps.into_iter().filter_map(|app| self.admit(desktop, app)).collect());
-        }
+        let apps = match &mut self.command {
+            Some(command) => command.await_window(desktop, deadline)?,
+            None => desktop.running_apps(deadline)?,
+        };
+        Ok(apps.into_iter().filter_map(|app| self.admit(desktop, app)).collect())
     }
 
     /// Installed apps in scope, running or not.
@@ -181,25 +166,25 @@ impl Scope {
     ) -> Result<AppInScope> {
         let id = identity.id.clone().unwrap_or_default();
         let launched = desktop.launch(&Launch::Installed(id.clone()), deadline)?;
-        let patience = deadline.within(LAUNCH_TIME);
-        loop {
-            for app in desktop.running_apps(deadline)? {
-                let started_by_us = launched
-                    .is_some_and(|process| desktop.lineage(app.process.pid).contains(&process));
-                if (started_by_us || has_id(&app.identity, &id))
-                    && let Some(app) = self.admit(desktop, app)
-                    && app.windows(desktop, deadline).is_ok()
-                {
-                    return Ok(app);
-                }
-            }
-            if !pause(&patience)? {
-                let name = quote(&identity.name);
-                return Err(Code::NoWindow.because(format!(
-                    "{name} was started, but shows no window yet (cgWindowNotFound)."
-                )));
-            }
-        }
+        let is_it = |app: &App| {
+            has_id(&app.identity, &id)
+                || launched
+                    .is_some_and(|process| desktop.lineage(app.process.pid).contains(&process))
+        };
+        let with_window = || {
+            desktop.running_apps(deadline).map(|apps| {
+                let mut own =
+                    apps.into_iter().filter(is_it).filter_map(|app| self.admit(desktop, app));
+                own.find(|app| app.windows(desktop, deadline).is_ok())
+            })
+        };
+        let found =
+            deadline.repeat(LAUNCH_TIME, LAUNCH_POLL, with_window, |app| matches!(app, Ok(None)));
+        found.flatten()?.ok_or_else(|| {
+            let name = quote(&identity.name);
+            Code::NoWindow
+                .because(format!("{name} was started, but shows no window yet (cgWindowNotFound)."))
+        })
     }
 
     /// Says nothing of apps outside the scope, not even whether they exist.
@@ -246,17 +231,5 @@ impl Scope {
             Some(process) => process.pid.to_string(),
             None => escape(identity.id.as_deref().unwrap_or_default()),
         })
-    }
-}
-
-/// Waits a moment; false once the time is up.
-pub fn pause(patience: &Deadline) -> Result<bool> {
-    match patience.slice() {
-        Ok(slice) => {
-            std::thread::sleep(slice.min(LAUNCH_POLL));
-            Ok(true)
-        }
-        Err(desktop::Error::TimedOut) => Ok(false),
-        Err(error) => Err(error.into()),
     }
 }

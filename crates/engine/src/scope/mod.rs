@@ -17,7 +17,7 @@ use crate::{Code, Result};
 pub use app::AppInScope;
 use command::Command;
 pub use consent::Consent;
-pub use find::{Launching, pause};
+pub use find::{LAUNCH_POLL, Launching};
 
 pub const MAX_APPS: usize = 16;
 

@@ -128,6 +128,11 @@ impl Snapshot {
         })
     }
 
+    /// Whether it has a place in a path such as `File > Save As`.
+    pub fn is_menu_entry(&self, id: NodeId) -> bool {
+        matches!(self.tree[id].role, Role::Menu | Role::MenuItem) && !self.label(id).is_empty()
+    }
+
     /// Whether it is an item of a closed menu or drop-down.
     pub fn is_tucked_away(&self, id: NodeId) -> bool {
         let closes = |role: Role| role == Role::Menu || role.is_drop_down();

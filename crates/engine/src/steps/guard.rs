@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use desktop::{Node, NodeKey, Role, State, Window, WindowId};
+use desktop::{Node, NodeId, NodeKey, Role, State, Window, WindowId};
 
 use crate::act::reading;
 use crate::element::{Element, Place};
@@ -104,6 +104,24 @@ impl Held {
                 self.element.description
             ))),
         }
+    }
+
+    /// Whether it is a radio button that one of the `later` writes has unchecked. Toolkits do not
+    /// say what a group is, so it counts as one where only that button is checked around the two.
+    pub fn gave_way_to(&self, later: &[Self], snapshot: &Snapshot) -> bool {
+        let tree = &snapshot.tree;
+        let radio = |held: &Self| match &held.element.place {
+            Place::Node(key) if held.element.role == Role::RadioButton => tree.find(key),
+            _ => None,
+        };
+        let Some(own) = radio(self) else { return false };
+        let is_on =
+            |id: &NodeId| tree[*id].role == Role::RadioButton && tree[*id].is(State::CHECKED);
+        later.iter().filter_map(radio).any(|rival| {
+            let group =
+                tree.ancestors(own).find(|above| tree.ancestors(rival).any(|it| it == *above));
+            group.is_some_and(|group| tree.subtree(group).filter(is_on).eq([rival]))
+        })
     }
 
     /// Whether the snapshot shows that it is right. A cell out of sight, or another window, is not in one.

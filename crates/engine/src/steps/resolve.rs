@@ -241,10 +241,7 @@ fn inside<'a>(snapshot: &'a Snapshot, within: &str) -> impl Fn(NodeId) -> bool +
     let holders: HashSet<NodeId> = (named.iter().copied())
         .filter_map(|id| match tree[id].role {
             _ if snapshot.is_folded(id)
-                || [id]
-                    .into_iter()
-                    .chain(tree.ancestors(id))
-                    .any(|cell| tree[cell].cell.is_some()) =>
+                || tree.lineage(id).any(|cell| tree[cell].cell.is_some()) =>
             {
                 None
             }
@@ -264,12 +261,10 @@ fn inside<'a>(snapshot: &'a Snapshot, within: &str) -> impl Fn(NodeId) -> bool +
             _ => Some(id),
         })
         .collect();
-    let rows: HashSet<_> = named
-        .iter()
-        .filter_map(|id| [*id].into_iter().chain(tree.ancestors(*id)).find_map(grid_row))
-        .collect();
+    let rows: HashSet<_> =
+        named.iter().filter_map(|id| tree.lineage(*id).find_map(grid_row)).collect();
     move |id| {
-        [id].into_iter().chain(tree.ancestors(id)).any(|above| {
+        tree.lineage(id).any(|above| {
             holders.contains(&above) || grid_row(above).is_some_and(|row| rows.contains(&row))
         })
     }

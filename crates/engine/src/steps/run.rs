@@ -199,6 +199,12 @@ impl Runner {
         })
     }
 
+    /// What `step` does before an Enter that follows a value, for a caller that needs it elsewhere.
+    pub fn prepare_for_key(&mut self) -> Result<()> {
+        self.entered_a_value = false;
+        self.await_default_button()
+    }
+
     /// A step that [`Step`] has no word for, on a target that has just been checked.
     pub fn command_at(
         &mut self,

@@ -8,7 +8,7 @@ use super::{Look, Presentation, Reply};
 use crate::act::Actor;
 use crate::label::{self, fold};
 use crate::reader::{Attention, MAX_TEXT, Reader};
-use crate::scope::{AppInScope, Launching, is_alive, pause};
+use crate::scope::{AppInScope, LAUNCH_POLL, Launching, is_alive};
 use crate::secrets::quote;
 use crate::{Code, Engine, Result};
 
@@ -26,14 +26,11 @@ impl Engine {
         deadline: &Deadline,
     ) -> Result<Reply> {
         // A program that was started a moment ago is no app until it has a window.
-        let patience =
-            deadline.within(if look.wait_for.is_some() { WAIT_TIME } else { Duration::ZERO });
-        let (app, launched) = loop {
-            match self.find_or_launch(app, deadline) {
-                Err(error) if error.code == Code::AppNotFound && pause(&patience)? => {}
-                found => break found?,
-            }
-        };
+        let patience = if look.wait_for.is_some() { WAIT_TIME } else { Duration::ZERO };
+        let find = || self.find_or_launch(app, deadline);
+        let (app, launched) = deadline.repeat(patience, LAUNCH_POLL, find, |found| {
+            found.as_ref().is_err_and(|error| error.code == Code::AppNotFound)
+        })??;
         let is_first = !self.shown.contains_key(&app.process);
         let is_young = launched || (is_first && self.scope.launched(&*self.desktop, &app));
         let mut reader = self.reader(app, deadline);

@@ -1,29 +1,15 @@
 //! Loads values and saves receipts.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use engine::Result;
 use engine::fill::Receipt;
 use engine::steps::{MAX_FILE_BYTES, decode};
-use engine::{Code, Result};
 
 /// The text of a file of values.
 pub fn load(path: &Path) -> Result<String> {
-    let invalid = |problem: String| Code::InvalidInput.because(format!("The file {problem}."));
-    let unreadable = |cause: io::Error| invalid(format!("cannot be read: {}", cause.kind()));
-    // Opening a pipe would freeze the window.
-    if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err(invalid("has to be a regular file, not a folder or pipe".into()));
-    }
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
-    match bytes.len() {
-        ..=MAX_FILE_BYTES => decode(&bytes),
-        _ => Err(invalid(format!("is over the limit of {} KiB", MAX_FILE_BYTES >> 10))),
-    }
+    decode(&engine::files::read_limited(path, MAX_FILE_BYTES)?)
 }
 
 /// A path as people type it.

@@ -73,8 +73,13 @@ impl Window {
         }
         let viewport = ViewportBuilder::default().with_title(TITLE).with_inner_size([720.0, 540.0]);
         let options = window::options(viewport.with_min_inner_size([600.0, 460.0]));
-        window::run(&self.context, options, &mut review)?;
-        review.wind_up();
+        let shown = window::run(&self.context, options, &mut review);
+        // However the window ends, a fill that is running stops and gives its receipt.
+        review.jobs.stop();
+        review.jobs.join();
+        shown?;
+        review.take_news();
+        review.obey(Wish::Cancel);
         Ok(review.last)
     }
 }
@@ -174,14 +179,6 @@ impl Review {
                 News::Receipt(receipt) => self.stage = self.conclude(receipt),
             }
         }
-    }
-
-    /// Closing the window stops a fill that is running, and declines one that is waiting.
-    fn wind_up(&mut self) {
-        self.jobs.stop();
-        self.jobs.join();
-        self.take_news();
-        self.obey(Wish::Cancel);
     }
 }
 

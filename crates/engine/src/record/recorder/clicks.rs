@@ -141,10 +141,12 @@ impl Recorder {
                 .any(|change| matches!(change, Change::Structure | Change::Window));
         let hits = picture.under(at);
         let is_harmless = matches!(hits[..], [only] if picture.tree()[only].role.takes_text());
-        if (picture.commanded && has_moved) || (picture.late && !is_harmless) {
+        // What was hit may be newer than the picture.
+        let may_be_missing = picture.moved && hits.is_empty();
+        if (picture.commanded && has_moved) || (picture.late && !is_harmless) || may_be_missing {
             return Err(TOO_SOON);
         }
-        if hits.is_empty() || (hits.len() == 1 && !app.is_stirred()) {
+        if hits.is_empty() || (hits.len() == 1 && !app.is_stirred() && !picture.moved) {
             return Ok(hits.first().copied());
         }
         let keys: Vec<_> = hits.iter().map(|id| picture.key(*id).clone()).collect();
@@ -182,7 +184,7 @@ impl Recorder {
         let dial =
             under.and_then(|id| picture.field_at(id)).filter(turns).filter(|_| !picture.commanded);
         let area = under.and_then(|id| {
-            picture.lineage(id).find(|id| Ability::Scroll.fits(&picture.tree()[*id]))
+            picture.tree().lineage(id).find(|id| Ability::Scroll.fits(&picture.tree()[*id]))
         });
         (picture.moved, picture.commanded) = (true, true);
         self.add(Event::new(Kind::Scroll, format!("{direction:?}").to_lowercase()), dial.or(area));

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{FORM_TEXT, Runner};
 use crate::Result;
-use crate::act::{WHOLE, holds};
+use crate::act::{WHOLE, holds, is_other_option};
 use crate::element::Place;
 use crate::reader::MAX_TEXT;
 use crate::snapshot::{Snapshot, is_field};
@@ -85,9 +85,9 @@ impl Runner {
             has_a_value && holds(node, value) && !snapshot.redactor.finds(value)
         };
         Ok(match &element.place {
-            Place::Node(key) => {
-                snapshot.tree.find(key).is_some_and(|id| is_right(&snapshot.tree[id]))
-            }
+            Place::Node(key) => snapshot.tree.find(key).is_some_and(|id| {
+                is_right(&snapshot.tree[id]) && !is_other_option(snapshot, id, value)
+            }),
             _ => self.actor.fetch(&element, WHOLE)?.is_some_and(|node| is_right(&node)),
         })
     }

@@ -184,6 +184,12 @@ impl Runner {
         self.unconfirmed = false;
         let Some(snapshot) = &self.snapshot else { return Ok(()) };
         self.shape.as_ref().map_or(Ok(()), |shape| shape.check(snapshot))?;
+        // A workflow of fills alone promises every one of its values.
+        for at in (0..self.held.len()).rev().filter(|_| self.shape.is_none()) {
+            if self.held[at].gave_way_to(&self.held[at + 1..], snapshot) {
+                self.held.remove(at);
+            }
+        }
         for held in &self.held {
             if !held.check_in(snapshot)? {
                 held.check_node(self.actor.fetch(&held.element, WHOLE)?.as_ref())?;

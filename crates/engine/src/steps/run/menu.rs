@@ -13,9 +13,7 @@ use crate::{Code, Result};
 /// The entries of the menu at `parent`; with none, whatever can open a menu.
 fn entries(snapshot: &Snapshot, parent: Option<&NodeKey>, is_open: bool) -> Vec<NodeId> {
     let tree = &snapshot.tree;
-    let is_entry = |id: NodeId| {
-        matches!(tree[id].role, Role::Menu | Role::MenuItem) && !snapshot.label(id).is_empty()
-    };
+    let is_entry = |id| snapshot.is_menu_entry(id);
     let entry_above = |id: NodeId| tree.ancestors(id).find(|above| is_entry(*above));
     let Some(parent) = parent else {
         let in_sight = || tree.all().filter(|id| !snapshot.is_tucked_away(*id));

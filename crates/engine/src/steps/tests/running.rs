@@ -266,3 +266,46 @@ fn typing_cannot_tab_its_way_into_a_protected_field() {
     assert_eq!(stop_under_window_rules(&app, step), Some(Code::Secret));
     assert!(app.effects().is_empty());
 }
+
+#[test]
+fn a_check_tells_an_option_from_one_that_resembles_it() {
+    let app = Fake::new(
+        r#"
+standard window "Marks"
+  pop up button "Grade" value="A"
+    item "A" offscreen
+    item "A*" offscreen
+  text field "Name" settable value="Ada"
+"#,
+    );
+    for (grade, status) in [("A*", Status::Stopped), ("A", Status::Verified)] {
+        let expected = json!({ "values": { "Grade": grade } });
+        let receipt = run(&app, json!({ "steps": [fill("Name", "Ada")], "expected": expected }));
+        assert_eq!(receipt.status, status);
+    }
+}
+
+#[test]
+fn a_radio_button_may_give_way_to_a_later_step_only_within_its_group() {
+    let form = r#"
+standard window "Parcel"
+  container "Size"
+    radio button "Small" checkable
+    radio button "Large" checkable
+  container "Payment"
+    radio button "Cash" checkable
+"#;
+    for (later, status) in [("Large", Status::Completed), ("Cash", Status::Stopped)] {
+        let app = Fake::new(form);
+        app.on_write(|world, line| {
+            if line != 2 {
+                world.node(2).state -= State::CHECKED;
+                world.node(3).state |= State::CHECKED;
+            }
+        });
+        let input = json!({ "steps": [on("check", "Small"), on("check", later)] });
+        let workflow = Workflow::parse(&Field::root(&input), Rules::Window).unwrap();
+        let receipt = app.engine(true).run_steps(APP, &workflow, Rules::Window, &soon()).unwrap();
+        assert_eq!(receipt.status, status, "{receipt:?}");
+    }
+}
