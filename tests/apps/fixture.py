@@ -29,12 +29,14 @@ def main() -> None:
     parser.add_argument("size", type=int, nargs="?", help="rows, fields, links or characters")
     parser.add_argument("--log", type=Path, help="JSONL file to append to (default: stdout)")
     parser.add_argument("--name", help="the app's name (default: fixture-TOOLKIT)")
+    parser.add_argument("--url", help="a page that a browser shows instead, at the scene's size")
     args = parser.parse_args()
 
     launch = scenes.Launch(
         toolkit=args.toolkit,
         name=args.name or f"fixture-{args.toolkit}",
         scene=scenes.build(args.scene, args.size),
+        url=args.url,
     )
     if sys.platform == "linux":
         Path("/proc/self/comm").write_text(launch.name)

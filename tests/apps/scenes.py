@@ -42,6 +42,7 @@ class Launch:
     toolkit: str
     name: str
     scene: Scene
+    url: str | None
 
 
 #: Kinds that are drawn beside a label of their own.

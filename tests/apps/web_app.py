@@ -142,6 +142,6 @@ def run(launch: Launch, journal: Journal) -> None:
     if os.fork() == 0:
         serve_until_parent_exits(server, profile)
     browser = chromium if launch.toolkit == "chromium" else firefox
-    command = browser(launch, profile, f"http://127.0.0.1:{server.server_port}/")
+    command = browser(launch, profile, launch.url or f"http://127.0.0.1:{server.server_port}/")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     os.execvp(command[0], command)

@@ -14,7 +14,55 @@ test_on!([qt5, chromium, firefox]:
 test_on!([chromium, firefox]: date);
 test_on!([gtk3, gtk4, qt5, qt6, chromium, firefox]: long_table, long_text);
 
-test_on!([chromium, firefox]: rich_text);
+test_on!([chromium, firefox]: rich_text, prose_is_shown_as_far_as_it_is_on_screen);
+
+fn prose_is_shown_as_far_as_it_is_on_screen(toolkit: Toolkit) {
+    let desktop = testkit::headless!();
+    let far = "<ul><li><pre><b>far</b>\n<b>away</b>\n</pre></ul>".repeat(30);
+    let page = format!(
+        "<title>Prose</title><section><p>Plain words.<p>Some <code>code</code> too.</section>\
+         <table><tr><th>Part<th>Note<tr><td><p>Bolt<td>Order <a href=#>more</a> soon</table>\
+         <div style='height:3000px'></div>{far}"
+    );
+    let file = desktop.home().join("prose.html");
+    std::fs::write(&file, page).unwrap();
+    let scene = format!("form --url file://{}", file.display());
+    let line = toolkit.command_line(&scene, &desktop.home().join("log"));
+    let app = desktop.open(&line.iter().map(String::as_str).collect::<Vec<_>>(), "Prose");
+    let state =
+        desktop.agent_for(&app.id, "link more").call("get_app_state", json!({"disableDiff": true}));
+    for words in ["Plain words.", "Some code too.", "Bolt", "Order", "link more", "soon"] {
+        assert!(state.text.contains(words), "no {words:?} in {state}");
+    }
+    assert!(state.lines().iter().all(|line| !line.is("list")), "{state}");
+}
+
+/// Firefox shows copies of the options of any drop-down in one list of its own.
+#[test]
+fn firefox_picks_no_namesake_of_an_option() {
+    let desktop = testkit::headless!();
+    let app = start(&desktop, Toolkit::Firefox, "controls");
+    let mut agent = desktop.agent(&app);
+    let record = "document.title += ' ' + this.ariaLabel + this.selectedIndex";
+    let options = "<option>Maybe<option>No<option>Yes<option>Yes";
+    let select = |name| {
+        format!(
+            "<select contenteditable=false aria-label={name} onchange=\"{record}\">{options}</select>"
+        )
+    };
+    app.command(
+        json!({"do": "rich", "label": "Notes", "value": select("First") + &select("Second")}),
+    );
+    agent.wait_for("Second");
+    let found = agent.query("Yes").lines();
+    agent.click(&found.iter().rfind(|line| line.text == "item Yes").unwrap().index).ok();
+    agent.wait_for("controls Second3");
+    let [first, second] = ["First", "Second"].map(|it| agent.index(&format!("pop up button {it}")));
+    agent.click(&first).ok();
+    agent.wait_for("expanded");
+    agent.set_value(&second, "No").outcome("verified");
+    agent.wait_for("controls Second3 Second1 ");
+}
 
 /// The words of a rich text field lie in its paragraphs and their parts.
 fn rich_text(toolkit: Toolkit) {

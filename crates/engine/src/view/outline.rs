@@ -128,13 +128,13 @@ impl Pruner<'_> {
         let (label, children) = (self.snapshot.label(id), &item.below.items);
         let only_repeats = matches!(&children[..], [only] if self.snapshot.label(only.node) == label.trim_start_matches(BULLETS));
         let has_controls = children.iter().any(|child| !self.is_plain(child));
+        let wraps_one_control = has_controls
+            && !self.lens.listing
+            && matches!(&children[..], [only] if !self.snapshot.label(only.node).is_empty());
         let is_needless = match node.role {
             _ if is_field(node) || node.grid.is_some() || node.is(State::CHECKABLE) => false,
             _ if self.snapshot.is_folded(id) => true,
-            Role::Text | Role::Paragraph if has_controls => {
-                self.snapshot.label_source(id).is_some() || label.is_empty()
-            }
-            Role::Cell if has_controls => true,
+            Role::Text | Role::Paragraph | Role::Cell if has_controls => self.is_told_by_parts(id),
             Role::Text | Role::Paragraph | Role::Image | Role::Heading => {
                 label.is_empty() && !item.body.contains(' ')
             }
@@ -142,7 +142,14 @@ impl Pruner<'_> {
             Role::Group | Role::Other => {
                 let is_control =
                     node.is(State::PRESSABLE) && children.is_empty() || !node.actions.is_empty();
-                !is_control && (label.is_empty() || only_repeats)
+                // A toolbar item's only words are its control's tooltip.
+                let is_tooltip = wraps_one_control
+                    && node.name.is_empty()
+                    && label == node.description.trim()
+                    && self.snapshot.tree[children[0].node]
+                        .state
+                        .intersects(State::PRESSABLE | State::SETTABLE);
+                !is_control && (label.is_empty() || only_repeats || is_tooltip)
             }
             Role::Toolbar | Role::StatusBar | Role::MenuBar | Role::TabList | Role::Tooltip => {
                 label.is_empty() && children.is_empty() && item.below.off_screen == 0
@@ -154,6 +161,9 @@ impl Pruner<'_> {
                 .parent(id)
                 .is_some_and(|parent| self.snapshot.tree[parent].role.is_drop_down()),
             Role::Button | Role::ToggleButton => only_repeats && has_controls,
+            Role::ListItem if label.is_empty() && wraps_one_control => {
+                !node.state.intersects(State::SELECTED | State::EXPANDABLE)
+            }
             Role::ListItem => only_repeats && has_controls && !node.is(State::SELECTABLE),
             _ => false,
         };
@@ -185,25 +195,44 @@ impl Pruner<'_> {
         if node.role == Role::Paragraph {
             self.join_runs(&mut below.items);
         }
-        let value = value_of(node).unwrap_or_default();
-        let is_container = matches!(
-            node.role,
-            Role::Window | Role::Dialog | Role::Document | Role::Group | Role::Other | Role::Alert
-        );
-        below.items.retain(|item| {
-            let text = snapshot.label(item.node);
-            let repeats = if is_container {
-                node.role == Role::Group && text == label
-            } else {
-                label.contains(text) || value.contains(text)
-            };
-            let is_icon = !is_container
-                && !label.is_empty()
-                && node.is(State::PRESSABLE)
-                && snapshot.tree[item.node].role == Role::Image;
-            !(self.is_plain(item) && (repeats || is_icon))
-        });
+        if !self.is_told_by_parts(id) || below.items.iter().all(|item| self.is_plain(item)) {
+            below.items.retain(|item| !self.adds_nothing(item, id));
+        }
         Item { node: id, body: line::body(snapshot, id, self.lens), below }
+    }
+
+    /// Whether, with controls among its words, it gives way to its parts.
+    fn is_told_by_parts(&self, id: NodeId) -> bool {
+        let (snapshot, node) = (self.snapshot, &self.snapshot.tree[id]);
+        let has_own_words = snapshot.label_source(id).is_none() && !snapshot.label(id).is_empty();
+        !is_field(node)
+            && !node.is(State::CHECKABLE)
+            && (node.role == Role::Cell
+                || (matches!(node.role, Role::Text | Role::Paragraph) && !has_own_words))
+    }
+
+    /// Whether an item only repeats its parent's line, or is its icon.
+    fn adds_nothing(&self, item: &Item, parent: NodeId) -> bool {
+        use Role::*;
+        let (snapshot, tree) = (self.snapshot, &self.snapshot.tree);
+        let (node, label) = (&tree[parent], snapshot.label(parent));
+        // A paragraph has its words in its parts.
+        let mut words = tree.subtree(item.node).map(|id| snapshot.label(id));
+        self.is_plain(item)
+            && match node.role {
+                Window | Dialog | Document | Other | Alert => false,
+                Group => !label.is_empty() && snapshot.label(item.node) == label,
+                _ if tree[item.node].role == Image
+                    && !label.is_empty()
+                    && node.is(State::PRESSABLE) =>
+                {
+                    true
+                }
+                _ => {
+                    let value = value_of(node).unwrap_or_default();
+                    words.all(|text| label.contains(text) || value.contains(text))
+                }
+            }
     }
 
     pub fn is_plain(&self, item: &Item) -> bool {
@@ -241,9 +270,13 @@ impl Pruner<'_> {
     /// A row's plain cells, or a paragraph's runs, on one line.
     fn joined(&self, id: NodeId, parts: &[Item]) -> String {
         let node = &self.snapshot.tree[id];
-        let texts = parts.iter().map(|part| match self.snapshot.tree[part.node].role {
-            _ if node.role == Role::Row => self.cell_text(part.node),
-            _ => part.body.split_once(' ').map_or(String::new(), |(_, text)| text.to_owned()),
+        let texts = parts.iter().map(|part| {
+            let words = part.body.split_once(' ').map_or("", |(_, words)| words);
+            match (node.role, self.snapshot.tree[part.node].role) {
+                (Role::Row, Role::Text | Role::Paragraph) => words.replace('|', "\\|"),
+                (Role::Row, _) => self.cell_text(part.node),
+                _ => words.to_owned(),
+            }
         });
         let text = texts.collect::<Vec<_>>().join(if node.role == Role::Row { " | " } else { " " });
         let text = self.snapshot.redactor.redact(text.trim_end_matches([' ', '|'])).into_owned();

@@ -15,6 +15,10 @@ const PLAIN_ROLES: [&str; 3] = ["static", "table cell", "table row"];
 const NOT_PLAIN: States =
     States::FOCUSABLE.union(States::SELECTABLE).union(States::EDITABLE).union(States::EXPANDABLE);
 
+fn is_blank(item: &Item) -> bool {
+    item.name.trim().is_empty() && item.child_count == Some(0) && !item.states.intersects(NOT_PLAIN)
+}
+
 impl Walk<'_> {
     /// Finds all that is showing below `top`, also under ancestors that are not showing themselves.
     pub(super) async fn search_page(&self, top: &Object, place: Place) -> Option<()> {
@@ -23,6 +27,10 @@ impl Walk<'_> {
         let items = all(showing.iter().map(|object| self.item(object, place))).await;
         let mut met = HashSet::from([top.clone()]);
         for (mut object, mut item) in showing.into_iter().zip(items) {
+            // Chromium takes what has no size, such as a line break, for showing wherever it is.
+            item.take_if(|item| {
+                is_blank(item) && item.parent.as_ref().is_none_or(|parent| !met.contains(parent))
+            });
             for _ in 0..Tree::MAX_DEPTH {
                 let Some(mut found) = item.take().filter(|_| met.insert(object.clone())) else {
                     break;

@@ -1,5 +1,7 @@
 //! Trees in, text out.
 
+mod words;
+
 use std::collections::HashMap;
 
 use desktop::{CellAt, Grid, Node, NodeKey, Rect, Role, State, Text};
@@ -45,6 +47,38 @@ fn long_page(links: usize) -> Fake {
     Fake::new(&format!(
         "standard window \"Book\"\n  toolbar\n    button \"Back\"\n  document\n{links}    text field \"Find\" settable focused\n  status bar\n    text \"Ready\"\n  menu bar\n    menu \"File\" unread=\"3\""
     ))
+}
+
+#[test]
+fn a_wrapper_around_one_named_control_goes_but_its_tooltip_can_be_searched() {
+    let fake = Fake::new(
+        r#"
+standard window "Draw"
+  toolbar
+    container
+      button "Back" pressable
+  list
+    item selectable
+      radio button "Pen" checkable pressable
+    item selectable selected
+      canvas "Black"
+"#,
+    );
+    fake.world().node(2).description = "Go to the previous folder".into();
+    check(
+        &fake,
+        &Look::default(),
+        expect![[r#"
+        0 standard window Draw
+          1 toolbar
+            2 button Back
+          3 list
+            4 radio button (unchecked) Pen
+            5 item (selected)
+              6 canvas Black
+    "#]],
+    );
+    assert!(whole(&fake, &query("previous")).contains("container Go to the previous folder"));
 }
 
 #[test]
