@@ -209,11 +209,18 @@ impl Link {
         let header = message.header();
         let Some(serial) = header.reply_serial().map(u32::from) else { return Ok(()) };
         let is_own = self.awaited.borrow_mut().remove(&serial);
-        // The bus answers for an app only when the app has left it.
+        // The bus answers for an app that has left it, and for a call that it will not pass on.
         if header.sender().is_none_or(|sender| sender != "org.freedesktop.DBus") {
             self.frozen.set(false);
         } else if is_own == Some(true) {
-            return Err(Error::Gone);
+            let is_refusal =
+                |name: &str| name.ends_with("LimitsExceeded") || name.ends_with("AccessDenied");
+            return Err(match header.error_name().filter(|name| is_refusal(name)) {
+                Some(name) => {
+                    Error::Failed(format!("The accessibility bus refused a call: {name}."))
+                }
+                None => Error::Gone,
+            });
         }
         self.replies.borrow_mut().insert(serial, message);
         Ok(())

@@ -35,7 +35,8 @@ impl Walk<'_> {
         in_full: bool,
     ) -> Option<Node> {
         let (remote, slot) = (self.link.at(&handle.object), handle.slot?);
-        let states = when(in_full || !slot.sheet, || remote.states());
+        let is_asked = in_full || !slot.sheet;
+        let states = when(is_asked, || remote.states());
         let value = when(in_full && slot.sheet, || remote.value("CurrentValue"));
         let content = if slot.sheet {
             (remote.text(0, -1).await?, State::empty())
@@ -44,7 +45,8 @@ impl Walk<'_> {
         };
         let (content, drawn_state) = content;
         let usual = States::ENABLED | States::EDITABLE | States::SELECTABLE;
-        let item = Item { states: states.await.unwrap_or(usual), ..Item::default() };
+        let item =
+            Item { states: states.await.or((!is_asked).then_some(usual))?, ..Item::default() };
         if item.states.contains(States::DEFUNCT) {
             return None;
         }

@@ -5,7 +5,7 @@ use desktop::{Node, Role, State, Text};
 use super::place::Scope;
 use super::rich::RichText;
 use super::{Branch, Visit, Walk, date};
-use crate::atspi::bus::interface::{ACCESSIBLE, TEXT};
+use crate::atspi::bus::interface::ACCESSIBLE;
 use crate::atspi::bus::{Object, when};
 use crate::atspi::handle::{Fit, Handle};
 use crate::atspi::roles;
@@ -153,10 +153,8 @@ impl Walk<'_> {
         }) {
             Some(list) => self.selected_name(&list).await,
             None => {
-                remote.count(TEXT, "CharacterCount").await?;
-                Some(
-                    RichText::read(self.link, self.toolkit, drop_down).await.text.trim().to_owned(),
-                )
+                let rich = RichText::read(self.link, self.toolkit, drop_down).await;
+                (!rich.has_gaps).then(|| rich.text.trim().to_owned())
             }
         }
     }

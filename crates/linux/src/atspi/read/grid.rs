@@ -39,7 +39,10 @@ impl Walk<'_> {
     pub(super) async fn table(&self, table: &Arc<Handle>, place: Place) -> (Vec<Branch>, usize) {
         let remote = self.link.at(&table.object);
         let area = when(!place.offscreen, || remote.extents(self.toolkit.coordinates()));
-        let Some(grid) = self.size(table).await else { return (Vec::new(), 0) };
+        let Some(grid) = self.size(table).await else {
+            self.partial.set(true);
+            return (Vec::new(), 0);
+        };
         let is_list = grid.columns == 1 && grid.rows <= MAX_LIST_ROWS;
         if !is_list {
             self.grids.borrow_mut().insert(table.object.clone(), grid);

@@ -11,12 +11,14 @@ use super::text::selection;
 use crate::atspi::bus::{Link, Object, all, both};
 use crate::atspi::toolkit::Toolkit;
 
-const MAX_NESTING: usize = 12;
+const MAX_NESTING: usize = 32;
 
 #[derive(Default)]
 pub struct RichText {
     /// With a line break between blocks.
     pub text: String,
+    /// A part could not be read, or lies too deep.
+    pub has_gaps: bool,
     length: usize,
     pieces: Vec<Piece>,
 }
@@ -48,9 +50,13 @@ impl RichText {
         Box::pin(async move {
             let remote = link.at(&object);
             // An editor keeps a space at the edge of a run from collapsing by making it a hard one.
-            let text = toolkit
-                .unpadded(remote.text(0, -1).await.unwrap_or_default())
-                .replace('\u{A0}', " ");
+            let unspaced = |text| toolkit.unpadded(text).replace('\u{A0}', " ");
+            // An image has no text, and a field has.
+            let Some(text) =
+                remote.text(0, -1).await.map(unspaced).or((depth > 0).then(String::new))
+            else {
+                return Self { has_gaps: true, ..Self::default() };
+            };
             let embedded = async |index: i32| {
                 let anchor = remote.related("org.a11y.atspi.Hypertext", "GetLink", &index).await?;
                 let child =
@@ -69,7 +75,10 @@ impl RichText {
             };
             let marks = if depth < MAX_NESTING { text.matches(EMBEDDED).count() } else { 0 };
             let children = all((0..marks as i32).map(embedded)).await;
-            Self::join(Rc::new(Holder { object: object.clone(), text, depth }), children)
+            let whole = children.iter().flatten().filter(|(child, _)| !child.has_gaps);
+            let has_gaps = whole.count() < text.matches(EMBEDDED).count();
+            let holder = Rc::new(Holder { object: object.clone(), text, depth });
+            Self { has_gaps, ..Self::join(holder, children) }
         })
     }
 
@@ -100,7 +109,10 @@ impl RichText {
             let length = words.chars().count();
             if length > 0 || holder.text.is_empty() {
                 let piece = Piece { holder: holder.clone(), start_in_holder, range: 0..length };
-                append(Self { text: words.to_owned(), length, pieces: vec![piece] }, false);
+                append(
+                    Self { text: words.to_owned(), length, pieces: vec![piece], has_gaps: false },
+                    false,
+                );
             }
             start_in_holder += length + 1;
             if let Some((child, is_block)) = children.next().flatten() {

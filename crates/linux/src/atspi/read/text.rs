@@ -61,6 +61,9 @@ impl Walk<'_> {
         };
         if self.toolkit.web && item.child_count > Some(0) {
             let rich = RichText::read(self.link, self.toolkit, &handle.object).await;
+            if rich.has_gaps {
+                return node.state.insert(State::UNREADABLE);
+            }
             let selection = when(with_selection, || rich.selection(self.link, self.toolkit)).await;
             text =
                 desktop::Text { selection, ..desktop::Text::part(&rich.text, self.text.clone()) };
