@@ -17,11 +17,13 @@ use xkeysym::Keysym;
 use super::aim::{Aim, CORE_KEYBOARD, Sender};
 use super::keymap::{Keymap, Stroke};
 use super::link::{Fault, PATIENCE, Result};
-use crate::display::{Clear, Refusal, keysym};
+use crate::display::{Clear, Refusal, idle, keysym};
 
 const LONGEST_BURST: usize = 128;
 /// An app that was answering a moment ago may be loading a font, or laying out a long text.
 const BURST_TIME: Duration = Duration::from_secs(10);
+/// An app that never rests is not waited for beyond this.
+const NOTICE_TIME: Duration = Duration::from_millis(500);
 /// The window manager's shortcut, but all it does is ask the target to close.
 const CLOSE_WINDOW: Chord = Chord { modifiers: Modifiers::ALT, key: Key::Function(4) };
 
@@ -33,9 +35,8 @@ pub fn type_text(aim: &mut Aim, text: &str) -> Result<()> {
                 keyboard.let_app_read(aim)?;
             }
             let burst = keysym::burst(&keysyms[aim.sent..], LONGEST_BURST);
-            aim.sent += aim.when_clear(|| match aim.keys_arrive()? {
-                Ok(()) => keyboard.type_burst(burst).map(Ok),
-                Err(obstacle) => Ok(Err(obstacle)),
+            aim.sent += keyboard.send(aim, burst, |keyboard, layout, plan| {
+                keyboard.type_burst(layout, plan).map(|()| Ok(plan.len()))
             })?;
         }
         Ok(())
@@ -44,10 +45,9 @@ pub fn type_text(aim: &mut Aim, text: &str) -> Result<()> {
 
 pub fn press(aim: &mut Aim, chord: Chord) -> Result<()> {
     with_keyboard(aim, |aim, keyboard| {
-        aim.when_clear(|| match aim.keys_arrive()? {
-            Ok(()) => keyboard.press_chord(chord),
-            obstacle => Ok(obstacle),
-        })?;
+        let key = [Some(keysym::of_key(chord.key))];
+        keyboard
+            .send(aim, &key, |keyboard, layout, plan| keyboard.press_chord(layout, plan, chord))?;
         aim.sent = 1;
         Ok(())
     })
@@ -89,7 +89,66 @@ struct Layout {
     strokes: HashMap<Keysym, Stroke>,
 }
 
+impl Layout {
+    /// A stroke for as many of the keysyms as there are spare keys for, and whether any is a spare.
+    fn plan(&mut self, keysyms: &[Option<Keysym>]) -> Result<(Vec<Option<Stroke>>, bool)> {
+        let mut spares = self.map.spares(self.state.locked_group.into(), self.kept);
+        let (mut plan, mut borrows) = (Vec::new(), false);
+        for keysym in keysyms {
+            if let Some(missing) = keysym.filter(|keysym| !self.strokes.contains_key(keysym)) {
+                let Some(stroke) = self.map.borrow(&mut spares, missing) else { break };
+                self.strokes.insert(missing, stroke);
+                borrows = true;
+            }
+            plan.push(keysym.map(|keysym| self.strokes[&keysym]));
+        }
+        if plan.is_empty() {
+            let full = "The keyboard layout lacks a key that is needed, and has none to spare.";
+            return Err(Error::Unsupported(full.into()).into());
+        }
+        Ok((plan, borrows))
+    }
+}
+
 impl Keyboard<'_> {
+    /// Has `strike` press the strokes of as many of the keysyms as can be had at once.
+    fn send<T>(
+        &mut self,
+        aim: &Aim,
+        keysyms: &[Option<Keysym>],
+        strike: impl Fn(&Self, &Layout, &[Option<Stroke>]) -> Result<Clear<T>>,
+    ) -> Result<T> {
+        loop {
+            let struck = aim.when_clear(|| {
+                if let Err(obstacle) = aim.keys_arrive()? {
+                    return Ok(Err(obstacle));
+                }
+                let mut layout = self.layout()?;
+                let (plan, borrows) = layout.plan(keysyms)?;
+                self.borrowed |= borrows;
+                if !layout.map.is_written() {
+                    return layout.map.write(&self.sender.link).map(|()| Ok(None));
+                }
+                self.unread = borrows;
+                Ok(strike(self, &layout, &plan)?.map(Some))
+            })?;
+            match struck {
+                Some(done) => return Ok(done),
+                None => self.let_app_notice(aim)?,
+            }
+        }
+    }
+
+    /// Chromium hears of a new map on one connection and gets keys on another, so it would look a
+    /// key that comes at once up in the old map. It has read both when it goes to sleep.
+    fn let_app_notice(&mut self, aim: &Aim) -> Result<()> {
+        self.let_app_read(aim)?;
+        match idle::wait(aim.pid, &aim.deadline.within(NOTICE_TIME), || self.sender.link.sync()) {
+            Err(Fault::Other(Error::TimedOut)) => Ok(()),
+            rested => rested,
+        }
+    }
+
     /// An app looks a key up in the map as it is when the app gets round to it. So after borrowed
     /// keys this wait outlasts a cancel.
     fn let_app_read(&mut self, aim: &Aim) -> Result<()> {
@@ -111,47 +170,18 @@ impl Keyboard<'_> {
         Ok(Layout { map, state, kept, strokes })
     }
 
-    /// Finds a stroke for as many of the keysyms as there are spare keys for.
-    fn plan(
-        &mut self,
-        layout: &mut Layout,
-        keysyms: &[Option<Keysym>],
-    ) -> Result<Vec<Option<Stroke>>> {
-        let mut spares = layout.map.spares(layout.state.locked_group.into(), layout.kept);
-        let mut plan = Vec::new();
-        for keysym in keysyms {
-            if let Some(missing) = keysym.filter(|keysym| !layout.strokes.contains_key(keysym)) {
-                let Some(stroke) = layout.map.borrow(&mut spares, missing) else { break };
-                layout.strokes.insert(missing, stroke);
-                self.unread = true;
-            }
-            plan.push(keysym.map(|keysym| layout.strokes[&keysym]));
-        }
-        if plan.is_empty() {
-            let full = "The keyboard layout lacks a key that is needed, and has none to spare.";
-            return Err(Error::Unsupported(full.into()).into());
-        }
-        if self.unread {
-            self.borrowed = true;
-            layout.map.write(&self.sender.link)?;
-        }
-        Ok(plan)
-    }
-
-    /// Gives the number of characters typed.
-    fn type_burst(&mut self, burst: &[Option<Keysym>]) -> Result<usize> {
-        let mut layout = self.layout()?;
-        let plan = self.plan(&mut layout, burst)?;
+    fn type_burst(&self, layout: &Layout, plan: &[Option<Stroke>]) -> Result<()> {
         let strokes: Vec<Stroke> = plan.iter().flatten().copied().collect();
-        for run in strokes.chunk_by(|a, b| (a.group, a.mods) == (b.group, b.mods)) {
-            self.strike(&layout, run)?;
-        }
-        Ok(plan.len())
+        let mut runs = strokes.chunk_by(|a, b| (a.group, a.mods) == (b.group, b.mods));
+        runs.try_for_each(|run| self.strike(layout, run))
     }
 
-    fn press_chord(&mut self, chord: Chord) -> Result<Clear<()>> {
-        let mut layout = self.layout()?;
-        let plan = self.plan(&mut layout, &[Some(keysym::of_key(chord.key))])?;
+    fn press_chord(
+        &self,
+        layout: &Layout,
+        plan: &[Option<Stroke>],
+        chord: Chord,
+    ) -> Result<Clear<()>> {
         let Some(mut stroke) = plan[0] else { return Ok(Ok(())) };
         for (_, key) in keysym::MODIFIERS.iter().filter(|row| chord.modifiers.contains(row.0)) {
             let mask = layout.map.mask(*key);
@@ -169,7 +199,7 @@ impl Keyboard<'_> {
         if chord.key == Key::CapsLock {
             self.tap(stroke.keycode)
         } else {
-            self.strike(&layout, &[stroke])
+            self.strike(layout, &[stroke])
         }
         .map(Ok)
     }

@@ -37,6 +37,8 @@ pub struct Keymap {
     types: Vec<KeyType>,
     keys: Vec<KeySymMap>,
     modifiers: Vec<KeyModMap>,
+    /// What the server has on borrowed keys, by their place in `keys`.
+    lent: HashMap<usize, Vec<u32>>,
 }
 
 impl Keymap {
@@ -46,9 +48,8 @@ impl Keymap {
         let request = GetMapRequest { device_spec: CORE_KEYBOARD, full, ..Default::default() };
         let reply = link.conn.send_trait_request_with_reply(request)?.reply()?;
         let mut keys = reply.map.syms_rtrn.unwrap_or_default();
-        for key in keys.iter_mut().filter(|key| key.group_info == BORROWED) {
-            *key = KeySymMap::default();
-        }
+        let borrowed = keys.iter_mut().enumerate().filter(|(_, key)| key.group_info == BORROWED);
+        let lent = borrowed.map(|(at, key)| (at, std::mem::take(key).syms)).collect();
         Ok(Self {
             device: reply.device_id.into(),
             first: reply.min_key_code,
@@ -56,7 +57,15 @@ impl Keymap {
             types: reply.map.types_rtrn.unwrap_or_default(),
             keys,
             modifiers: reply.map.modmap_rtrn.unwrap_or_default(),
+            lent,
         })
+    }
+
+    /// Whether the server has every key that this copy has borrowed.
+    pub fn is_written(&self) -> bool {
+        let mut borrowed =
+            self.keys.iter().enumerate().filter(|(_, key)| key.group_info == BORROWED);
+        borrowed.all(|(at, key)| self.lent.get(&at) == Some(&key.syms))
     }
 
     /// Writes all keysyms in one request, since every app reads the whole map again after each.
