@@ -132,6 +132,7 @@ class NativeApp(ABC):
     def pointer_down(self, control: Control, button: int, x: float, y: float) -> None:
         self.pressed_at = (round(x), round(y))
         self.log("press", control.key, f"{button} {round(x)} {round(y)}")
+        self.fire(control.key, "")
 
     def pointer_up(self, control: Control, x: float, y: float) -> None:
         dx, dy = round(x) - self.pressed_at[0], round(y) - self.pressed_at[1]

@@ -9,6 +9,9 @@
   <mouse>
     <context name="Client Titlebar">
       <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
+      <mousebind button="Middle" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
+      <!-- Qt closes a menu that it opened while it was still taking in a loss of the focus. -->
+      <mousebind button="Right" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
     </context>
     <context name="Close">
       <mousebind button="Left" action="Click"><action name="Close"/></mousebind>
