@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use desktop::{Action, Error, Move, NodeKey, Performed, Result, Role, State};
+use desktop::{Action, Error, Key, Move, Node, NodeKey, Performed, Result, Role, State};
 
 use super::Hand;
 use super::effect::Effect;
@@ -15,9 +15,12 @@ use crate::atspi::toolkit::Choice;
 
 /// The step of a route that picks an option's copy in the browser's own list.
 pub const PICK: &str = "Pick";
+/// The step of a route that opens a drop-down once the list that was open has closed.
+pub const REOPEN: &str = "Reopen";
 const MAX_NODES: usize = 10_000;
-/// How often, and how many times, that list is looked for while it opens.
-const OPENING: (Duration, u32) = (Duration::from_millis(30), 50);
+/// How long the browser's list may take to open or close.
+const LIST_TIME: Duration = Duration::from_secs(3);
+const LOOK_AGAIN: Duration = Duration::from_millis(30);
 
 impl Hand<'_> {
     fn read(&self, handle: &Arc<Handle>, scope: Scope) -> Result<Branch> {
@@ -51,6 +54,16 @@ impl Hand<'_> {
                 "On Wayland this drop-down's options cannot be clicked. Open it and use press_key."
                     .into(),
             ));
+        }
+        // Nothing tells whose copies the open list shows.
+        if is_open && is_copied {
+            let reopen = Move::Perform(self.node.key.clone(), Action::Named(REOPEN.into()));
+            return Ok(Performed::Instead(vec![
+                Move::Key(Key::Escape.into()),
+                reopen,
+                Move::Settle,
+                pick,
+            ]));
         }
         // An action leaves an open list open.
         if is_open {
@@ -89,17 +102,35 @@ impl Hand<'_> {
             .find(|list| list.node.role == Role::PopUpButton && list.node.is(State::EXPANDED)))
     }
 
-    pub(super) fn pick_copy(&self) -> Result<Performed> {
-        for _ in 0..OPENING.1 {
-            if let Some(list) = self.open_list()? {
-                let copies =
-                    self.read(Handle::of(&list.node.key).ok_or(Error::Gone)?, Scope::Everything)?;
-                let copy =
-                    copies.find(&|copy| copy.role == Role::ListItem && copy.name == self.node.name);
-                return Ok(Performed::click(&copy.ok_or(Error::Gone)?.node.key));
-            }
-            std::thread::sleep(OPENING.0);
+    pub(super) fn reopen(&self) -> Result<Performed> {
+        if !self.deadline.poll(LIST_TIME, LOOK_AGAIN, || Ok(self.open_list()?.is_none()))? {
+            return Err(Error::Refused("The list that is open did not close.".into()));
         }
-        Err(Error::Refused("The drop-down's list did not open.".into()))
+        self.press()
+    }
+
+    pub(super) fn pick_copy(&self) -> Result<Performed> {
+        let mut list = None;
+        self.deadline.poll(LIST_TIME, LOOK_AGAIN, || {
+            list = self.open_list()?;
+            Ok(list.is_some())
+        })?;
+        let list =
+            list.ok_or_else(|| Error::Refused("The drop-down's list did not open.".into()))?;
+        let namesakes_in = |holder: Option<&Arc<Handle>>| -> Result<Vec<NodeKey>> {
+            let holder = self.read(holder.ok_or(Error::Gone)?, Scope::Everything)?;
+            let is_namesake = |it: &Node| it.role == Role::ListItem && it.name == self.node.name;
+            let options = holder.children.iter().map(|option| &option.node);
+            Ok(options.filter(|it| is_namesake(it)).map(|it| it.key.clone()).collect())
+        };
+        let mut copies = namesakes_in(Handle::of(&list.node.key))?;
+        // Options that share a name are told apart by their order.
+        if copies.len() > 1 {
+            let options = namesakes_in(self.handle.lineage().find(|it| it.role.is_drop_down()))?;
+            let place = options.iter().position(|it| *it == self.node.key);
+            copies = copies
+                .split_off(place.filter(|_| options.len() == copies.len()).ok_or(Error::Gone)?);
+        }
+        Ok(Performed::click(copies.first().ok_or(Error::Gone)?))
     }
 }

@@ -127,6 +127,7 @@ impl Hand<'_> {
             "Decrement" => self.step(-1.0),
             super::cell::EDIT => self.open_cell_editor(),
             super::choose::PICK => self.pick_copy(),
+            super::choose::REOPEN => self.reopen(),
             "Expand" => self.fold(Key::Right),
             "Collapse" => self.fold(Key::Left),
             _ => Err(unsupported("The element has no such action.")),
