@@ -58,6 +58,10 @@ fn a_selection_counts_characters_and_an_insertion_replaces_it() {
     scene.wait_for(&city, |node| node.is(State::FOCUSED));
     scene.perform(&city, Action::SelectText(2..5));
     scene.wait_for(&city, |node| selection(node) == Some(2..5));
+    if cfg!(target_os = "linux") {
+        let (field, unfit) = (scene.refresh(&city).unwrap(), Action::InsertText("a\0".into()));
+        assert!(stage.desktop.perform(&scene.window, &field, &unfit, &soon()).is_err());
+    }
     scene.perform(&city, Action::InsertText("né😀w".into()));
     scene.app.wait_for_value("City", "😀 né😀w é");
     scene.wait_for(&city, |node| selection(node) == Some(6..6));

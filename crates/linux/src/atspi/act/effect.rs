@@ -85,10 +85,6 @@ pub fn send(
     effect: Effect,
     deadline: &Deadline,
 ) -> Result<Reception> {
-    if matches!(effect, Effect::SetText(text) | Effect::Insert { text, .. } if text.contains('\0'))
-    {
-        return Err(Error::Refused("A text cannot hold a NUL character.".into()));
-    }
     deadline.check()?;
     peer.link.start_afresh();
     let outcome = match &peer.about(deadline)?.address {

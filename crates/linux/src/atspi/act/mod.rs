@@ -40,6 +40,9 @@ pub fn perform(
     activate: &dyn Fn() -> Result<()>,
     deadline: &Deadline,
 ) -> Result<Performed> {
+    if matches!(action, Action::SetText(text) | Action::InsertText(text) if text.contains('\0')) {
+        return Err(Error::Refused("A text cannot hold a NUL character.".into()));
+    }
     let hand = Hand {
         stage,
         toolkit: stage.toolkit,

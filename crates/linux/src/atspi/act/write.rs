@@ -9,6 +9,7 @@ use super::{Hand, unsupported};
 use crate::atspi::bus::Object;
 use crate::atspi::bus::interface::TEXT;
 use crate::atspi::read::{RichText, date_parts, selection};
+use crate::display::keysym;
 
 impl Hand<'_> {
     fn can_edit(&self) -> Result<bool> {
@@ -37,20 +38,8 @@ impl Hand<'_> {
         Ok(Performed::Instead(moves))
     }
 
-    /// Keys that enter a text without leaving the field or submitting it.
     pub(super) fn typing(&self, text: &str) -> Result<Vec<Move>> {
-        if text.contains('\t') || (text.contains('\n') && self.node.role != Role::TextArea) {
-            return Err(unsupported(
-                "This field takes only keys, and a tab or a line break would leave or submit it.",
-            ));
-        }
-        let line = |line: &str| [chord(Modifiers::SHIFT, Key::Enter), Move::Type(line.to_owned())];
-        Ok(text
-            .split('\n')
-            .flat_map(line)
-            .skip(1)
-            .filter(|each| *each != Move::Type(String::new()))
-            .collect())
+        keys_for(text, self.node.role)
     }
 
     pub(super) fn set_number(&self, number: f64) -> Result<Performed> {
@@ -147,4 +136,35 @@ impl Hand<'_> {
 
 pub fn chord(modifiers: Modifiers, key: Key) -> Move {
     Move::Key(Chord { modifiers, key })
+}
+
+/// Keys that enter a text without leaving the field or submitting it.
+fn keys_for(text: &str, field: Role) -> Result<Vec<Move>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if text.contains('\t') || (text.contains('\n') && field != Role::TextArea) {
+        return Err(unsupported(
+            "This field takes only keys, and a tab or a line break would leave or submit it.",
+        ));
+    }
+    // Or the route would stop halfway, with the old text selected or erased.
+    keysym::of_text(&text)?;
+    let line = |line: &str| [chord(Modifiers::SHIFT, Key::Enter), Move::Type(line.to_owned())];
+    let moves = text.split('\n').flat_map(line).skip(1);
+    Ok(moves.filter(|each| *each != Move::Type(String::new())).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_kind_of_line_break_is_typed_as_a_plain_enter() {
+        let new_line = chord(Modifiers::SHIFT, Key::Enter);
+        let lines = vec![Move::Type("a".into()), new_line, Move::Type("b".into())];
+        for text in ["a\nb", "a\r\nb", "a\rb"] {
+            assert_eq!(keys_for(text, Role::TextArea).as_ref(), Ok(&lines), "{text:?}");
+            assert!(keys_for(text, Role::TextField).is_err(), "{text:?}");
+        }
+        assert!(keys_for("a\u{1b}", Role::TextField).is_err());
+    }
 }
