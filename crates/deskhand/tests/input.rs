@@ -2,7 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
-use testkit::{Agent, Fixture, Headless, Picture, Toolkit, eventually, json, test_on};
+use testkit::{Agent, App, Fixture, Headless, PYTHON, Picture, Toolkit, eventually, json, test_on};
 
 test_on!([gtk3, gtk4, qt6, chromium]: any_text_arrives_on_any_layout_and_the_layout_stays);
 
@@ -43,6 +43,15 @@ fn begin_long_text(agent: &mut Agent, app: &Fixture, filler: &str) -> u64 {
     let call = agent.client.begin("type_text", json!({"app": app.id(), "text": text}));
     app.wait_for("change Name");
     call
+}
+
+/// Runs a GTK 3 script that shows a window with this title, and can `log` to the file `log`.
+fn gtk_script(desktop: &Headless, script: &str, title: &str) -> (App, Agent) {
+    let start = "import gi; gi.require_version('Gtk', '3.0'); from gi.repository import Gtk, Gdk, GLib\n\
+                 log = open('log', 'a', buffering=1, encoding='utf-8').write";
+    let app = desktop.open(&[PYTHON, "-c", &format!("{start}\n{script}\nGtk.main()")], title);
+    let agent = desktop.agent_for(&app.id, "Window: ");
+    (app, agent)
 }
 
 fn canvas_centre(agent: &mut Agent) -> (i32, i32) {
@@ -290,4 +299,68 @@ fn a_frozen_app_gets_no_input_for_later() {
     agent.press_key("F7").ok();
     app.wait_for("key f7");
     assert_eq!(app.keys(), ["f7"]);
+}
+
+/// Chromium is such an app at times, on a busy machine.
+#[test]
+fn borrowed_keys_wait_for_an_app_that_takes_in_a_new_keymap_only_when_idle() {
+    const LATE: &str = "
+keymap, known = Gdk.Keymap.get_for_display(Gdk.Display.get_default()), {}
+def learn():
+    for code in range(8, 256):
+        known[code] = Gdk.keyval_to_unicode(keymap.translate_keyboard_state(code, 0, 0).keyval)
+learn()
+keymap.connect('keys-changed', lambda _: GLib.idle_add(learn))
+window = Gtk.Window(title='Late')
+window.connect('key-press-event', lambda _, key: log(chr(known[key.hardware_keycode]) + '\\n'))
+window.show()";
+    let desktop = testkit::headless!();
+    let (_app, mut agent) = gtk_script(&desktop, LATE, "Late");
+    agent.type_text("東京").ok();
+    agent.press_key("é").ok();
+    testkit::wait_for_file(&desktop.home().join("log"), "東\n京\né\n");
+}
+
+#[test]
+fn keys_for_one_window_stay_out_of_the_menu_of_another_in_its_app() {
+    const TWO: &str = "
+menu, item = Gtk.Menu(), Gtk.MenuItem(label='Erase', visible=True)
+menu.append(item)
+item.connect('activate', lambda _: log('erased\\n'))
+one, two = Gtk.Window(title='One'), Gtk.Window(title='Two')
+two.connect('key-press-event', lambda _, key: menu.popup_at_widget(two, 5, 1, key))
+one.show()
+two.show()";
+    let desktop = testkit::headless!();
+    let (_app, mut agent) = gtk_script(&desktop, TWO, "Two");
+    let mut press_in = |window: &str, key: &str| {
+        agent.call("get_app_state", json!({"window": window, "screenshot": false})).ok();
+        agent.press_key(key)
+    };
+    press_in("Two", "F6").ok();
+    press_in("Two", "Down").ok();
+    press_in("One", "Return").refused().has("open menu");
+    press_in("Two", "Return").ok();
+    testkit::wait_for_file(&desktop.home().join("log"), "erased\n");
+}
+
+#[test]
+fn a_context_menu_stays_open_in_a_slow_app_that_has_just_lost_the_focus() {
+    let desktop = testkit::headless!();
+    let app = desktop.fixture(Toolkit::Qt6, "views");
+    let other = desktop.fixture(Toolkit::Qt6, "logger");
+    shell(&desktop, "xdotool search --name 'Fixture logger' windowmove --sync 1200 700");
+    let mut agent = desktop.agent(&app);
+    let (x, y) = canvas_centre(&mut agent);
+    activate(&desktop, &app);
+    app.command(json!({"do": "freeze", "ms": 400, "on": "Canvas"}));
+    // Qt acts on a loss of the focus a moment after it hears of it, which is now with the click.
+    app.process.signal("STOP");
+    activate(&desktop, &other);
+    let click = json!({"app": app.id(), "x": x, "y": y, "mouse_button": "right"});
+    let call = agent.client.begin("click", click);
+    app.process.signal("CONT");
+    agent.client.finish(call).ok();
+    app.sync();
+    agent.wait_for("Rename");
 }

@@ -33,6 +33,8 @@ enum Person {
 
 struct Record {
     person: Person,
+    /// The devices that the portal has.
+    offered: u32,
     /// The restore token that came with each question.
     tokens: Vec<Option<String>>,
     session: String,
@@ -54,8 +56,13 @@ impl Portal {
         for name in ["org.freedesktop.portal.Desktop", "org.gnome.Mutter.ScreenCast"] {
             block_on(bus.request_name(name)).unwrap();
         }
-        let record =
-            Record { person, tokens: Vec::new(), session: String::new(), dialog: String::new() };
+        let record = Record {
+            person,
+            offered: 3,
+            tokens: Vec::new(),
+            session: String::new(),
+            dialog: String::new(),
+        };
         let portal = Self { bus, record: Arc::new(record.into()) };
         let serving = portal.clone();
         std::thread::spawn(move || {
@@ -77,7 +84,11 @@ impl Portal {
                 body.deserialize::<(OwnedObjectPath, Options)>().unwrap().1
             }
             "Start" => body.deserialize::<(OwnedObjectPath, String, Options)>().unwrap().2,
-            "Close" => return block_on(self.bus.reply(&header, &())).unwrap(),
+            "Close" | "Ping" => return block_on(self.bus.reply(&header, &())).unwrap(),
+            "Get" => {
+                let offered = Variant::from(self.record.lock().unwrap().offered);
+                return block_on(self.bus.reply(&header, &offered)).unwrap();
+            }
             _ => return,
         };
         let text = |name: &str| {
@@ -270,4 +281,21 @@ fn ending_the_session_ends_the_consent_and_its_token() {
     });
     assert!(!stage.token_file().exists());
     assert_eq!(stage.portal.tokens().len(), 1);
+}
+
+#[test]
+fn doctor_tells_which_devices_the_portal_has_and_asks_nobody() {
+    let stage = Stage::new(Person::Stalls);
+    for (offered, status, detail) in [
+        (3, "ok", "The portal offers a keyboard and a pointer"),
+        (1, "warning", "The portal offers no pointer"),
+        (2, "warning", "The portal offers no keyboard"),
+    ] {
+        stage.portal.record.lock().unwrap().offered = offered;
+        let report = stage.desktop.deskhand(&["doctor"]).output().unwrap().stdout;
+        let report = String::from_utf8(report).unwrap();
+        assert!(report.contains(&format!("{status:<8} input          {detail}")), "{report}");
+    }
+    assert_eq!(stage.portal.record.lock().unwrap().session, "");
+    stage.app.assert_effects(&[]);
 }

@@ -22,6 +22,7 @@ macro_rules! test_on_compositors {
 
 test_on_compositors!([sway, mutter, kwin]:
     a_form_is_filled_without_consent,
+    doctor_tries_input_and_sends_none,
     elements_are_clicked_and_scrolled_at_scale_1_and_2,
     keys_arrive_whole_or_not_at_all,
     a_covering_window_gets_no_input,
@@ -87,6 +88,20 @@ fn a_form_is_filled_without_consent(compositor: Compositor) {
         ]));
         app.assert_effects(&["change Name Zoë 東京", "click Submit", "submit"]);
     }
+}
+
+fn doctor_tries_input_and_sends_none(compositor: Compositor) {
+    let stage = Stage::new(compositor, 1);
+    let app = stage.desktop.fixture(Toolkit::Gtk3, "form");
+    let seen = if compositor == Compositor::Sway { "sway took" } else { "The portal offers" };
+    // A portal that is still starting offers nothing.
+    eventually(|| {
+        let report = stage.desktop.deskhand(&["doctor"]).output().unwrap().stdout;
+        let report = String::from_utf8(report).unwrap();
+        report.contains(&format!("ok       input          {seen}")).then_some(()).ok_or(report)
+    });
+    app.assert_effects(&[]);
+    assert_eq!(app.keys(), [""; 0]);
 }
 
 fn at_each_scale(compositor: Compositor, check: impl Fn(&Stage, &mut Agent, Toolkit)) {

@@ -4,10 +4,10 @@
 //! window manager's frame, and inside any shadow that the app draws around itself. Its unit is the
 //! device pixel on X11 and the logical pixel on Wayland. **Screen space** has the same unit.
 
-pub mod drag;
 mod hang_up;
 pub mod idle;
 pub mod keysym;
+pub mod pace;
 mod patience;
 mod refusal;
 mod typing;
@@ -55,17 +55,6 @@ pub struct Toplevel {
     pub wayland: bool,
 }
 
-/// An open menu or drop-down list.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Popup {
-    /// The window that it belongs to, if it says so.
-    pub owner: Option<WindowId>,
-    /// Without its shadow, in screen space.
-    pub content: Rect,
-    /// With its shadow, in screen space.
-    pub surface: Rect,
-}
-
 /// The window that input or a capture is meant for.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -103,9 +92,9 @@ pub trait Display: Send + Sync {
     /// only XWayland's), accessibility has to supply the rest.
     fn lists_all_windows(&self) -> bool;
 
-    /// The open popups of a process, topmost first, without tooltips. Empty on Wayland, where only
-    /// accessibility knows them.
-    fn popups(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Popup>>;
+    /// Where a window's open menus and drop-down lists are, with their shadows, in screen space.
+    /// Empty for a native Wayland window, whose popups only accessibility knows.
+    fn popups(&self, window: &Toplevel, deadline: &Deadline) -> Result<Vec<Rect>>;
 
     /// See [`desktop::Desktop::send`]. An empty text only gives the window the focus.
     fn send(&self, target: Target, input: &Input, deadline: &Deadline) -> Result<(), Interrupted>;

@@ -9,7 +9,7 @@ use desktop::{
     TextLine, Tree, Window,
 };
 
-use crate::apps::{Apps, Hints};
+use crate::apps::Apps;
 use crate::atspi::{Accessibility, AppAccess};
 use crate::display::{self, Display, Target, Toplevel};
 use crate::session::{ScreenLock, Session};
@@ -119,8 +119,7 @@ impl Desktop for Linux {
             own.sort_by_key(|window| window.transient_for.is_some());
             let classes: Vec<_> =
                 own.iter().flat_map(|window| &window.classes).map(String::as_str).collect();
-            let identity =
-                apps.identity(&process, Hints { wm_class: &classes, accessible_name: None });
+            let identity = apps.identity(&process, &classes);
             Some(App { process, identity, frontmost: own.iter().any(|window| window.active) })
         };
         Ok(pids.into_iter().filter(|pid| met.insert(*pid)).filter_map(app).collect())

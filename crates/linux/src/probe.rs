@@ -10,8 +10,8 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-use crate::session::bus::Bus;
 use crate::session::{Session, is_readable};
+pub use crate::wayland::{portal_version, try_input as wayland_input};
 
 /// A plain white X11 window. It closes when dropped.
 pub struct Probe(RustConnection);
@@ -62,12 +62,4 @@ fn show(x11: &RustConnection, screen: usize) -> Result<(), ReplyOrIdError> {
 
 fn lost(cause: impl std::fmt::Display) -> Error {
     Error::Failed(format!("The X server failed: {cause}."))
-}
-
-/// The version of the portal that GNOME and KDE take input through. Asking raises no prompt.
-pub fn remote_desktop_portal(session: &Session, deadline: &Deadline) -> Option<u32> {
-    let (name, path) = ("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop");
-    let bus = Bus::connect(session.bus_address()?, deadline.remaining(), deadline).ok()?;
-    bus.call([name, path, "org.freedesktop.DBus.Peer"], "Ping", &()).ok()?;
-    bus.property([name, path, "org.freedesktop.portal.RemoteDesktop"], "version")
 }

@@ -14,6 +14,8 @@ struct Stat {
     parent: u32,
     group: i32,
     ended: bool,
+    /// Its main thread runs, waits for a disk or is stopped.
+    busy: bool,
 }
 
 impl Stat {
@@ -35,6 +37,7 @@ impl Stat {
             parent: fields.get(1)?.parse().ok()?,
             group: fields.get(2)?.parse().ok()?,
             ended,
+            busy: matches!(*fields.first()?, "R" | "D" | "T" | "t"),
         })
     }
 }
@@ -55,6 +58,10 @@ pub fn lineage(pid: u32) -> Vec<Process> {
 /// `None` where the group's leader is outside our pid namespace, as can happen in a container.
 pub(crate) fn own_group() -> Option<i32> {
     Stat::read(std::process::id()).map(|stat| stat.group).filter(|group| *group > 0)
+}
+
+pub(crate) fn is_busy(pid: u32) -> bool {
+    Stat::read(pid).is_some_and(|stat| stat.busy)
 }
 
 /// A child that has not been reaped yet, even if it has already ended.

@@ -36,6 +36,11 @@ pub fn capture(desktop: &dyn Desktop, apps: &[App]) -> Result<Finding, Finding> 
 }
 
 pub fn input(desktop: &dyn Desktop) -> Result<Finding, Finding> {
+    let session = Session::discover(&patience()).map_err(Finding::failed)?;
+    if session.wayland_socket().is_some() {
+        let seen = probe::wayland_input(&session, &patience()).map_err(Finding::warning)?;
+        return Ok(Finding::ok(format!("{seen} No input was sent.")));
+    }
     let Some((probe, window)) = own_window(desktop)? else { return checks::untried_input(desktop) };
     let click = Input::Click { at: Probe::AREA.centre(), button: Button::Left, count: 1 };
     let inputs = [click, Input::Text("d".into())];
@@ -77,7 +82,7 @@ pub fn portal() -> Result<Finding, Finding> {
     if session.wayland_socket().is_none() {
         return Ok(Finding::skipped("X11 needs none."));
     }
-    Ok(match probe::remote_desktop_portal(&session, &patience()) {
+    Ok(match probe::portal_version(&session, &patience()) {
         Some(version) => Finding::ok(format!("RemoteDesktop version {version} answers.")),
         None => Finding::warning(
             "No RemoteDesktop portal answers. GNOME needs the package xdg-desktop-portal-gnome \

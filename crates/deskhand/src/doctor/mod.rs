@@ -1,6 +1,6 @@
 //! `deskhand doctor`: tries each thing that deskhand needs, and says how to mend what fails.
 //!
-//! The person's apps are only read. Input goes to a window of our own, or is not tried.
+//! The person's apps are only read. Input goes to a window of our own, or is not sent.
 
 mod checks;
 #[cfg(target_os = "linux")]

@@ -7,18 +7,9 @@ use desktop::Identity;
 use super::entry::Entry;
 use super::program::{Program, is_runner};
 
-/// What a running app calls itself.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hints<'a> {
-    /// Its windows' `WM_CLASS` instances and classes or Wayland app ids, the main window's first.
-    pub wm_class: &'a [&'a str],
-    pub accessible_name: Option<&'a str>,
-}
-
-pub fn identify(entries: &[Entry], program: &Program, hints: Hints) -> Identity {
+pub fn identify(entries: &[Entry], program: &Program, classes: &[&str]) -> Identity {
     let is_telling = |name: &&str| !name.trim().is_empty() && !is_runner(name);
-    let classes: Vec<&str> = hints.wm_class.iter().copied().filter(is_telling).collect();
-    let accessible_name = hints.accessible_name.filter(is_telling);
+    let classes: Vec<&str> = classes.iter().copied().filter(is_telling).collect();
 
     // One process can be several apps: a LibreOffice has a class for each kind of window.
     let mut by_class: Vec<&Entry> = Vec::new();
@@ -32,14 +23,12 @@ pub fn identify(entries: &[Entry], program: &Program, hints: Hints) -> Identity 
     }
     let by_program = (entries.iter().filter(|entry| entry.program.started(program)))
         .min_by_key(|entry| (!entry.listed, Reverse(entry.program.arguments.len())));
-    let by_name = entries.iter().find(|entry| Some(entry.id.as_str()) == accessible_name);
 
     // Tk gives its own name to every app that has not chosen one.
     let (plain, chosen): (Vec<_>, Vec<_>) =
         classes.into_iter().partition(|class| class.eq_ignore_ascii_case("tk"));
-    let mut own_names =
-        accessible_name.into_iter().chain(chosen).chain(program.name()).chain(plain);
-    let mut identity = match by_class.first().copied().or(by_program).or(by_name) {
+    let mut own_names = chosen.into_iter().chain(program.name()).chain(plain);
+    let mut identity = match by_class.first().copied().or(by_program) {
         Some(entry) => entry.identity(),
         None => {
             Identity { name: own_names.next().unwrap_or("unnamed").into(), ..Default::default() }

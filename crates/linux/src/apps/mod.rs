@@ -10,16 +10,16 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use desktop::{Error, Identity, Installed, Launch, Process, Result};
 
 use entry::Entry;
-pub use identity::Hints;
-pub(crate) use launch::{cannot_start, with_accessibility};
+pub use launch::{cannot_start, with_accessibility};
 use program::Program;
 
+use crate::lock;
 use crate::session::Session;
 
 /// Keeps a link that points at its own folder from being followed for ever.
@@ -41,8 +41,9 @@ impl Apps {
         Self { session: session.clone(), known: Mutex::default() }
     }
 
-    pub fn identity(&self, process: &Process, hints: Hints) -> Identity {
-        identity::identify(&self.catalogue().entries, &Program::running(process.pid), hints)
+    /// `classes` are its windows' `WM_CLASS` names or Wayland app ids, the main window's first.
+    pub fn identity(&self, process: &Process, classes: &[&str]) -> Identity {
+        identity::identify(&self.catalogue().entries, &Program::running(process.pid), classes)
     }
 
     /// The apps that the desktop's menu would offer.
@@ -77,7 +78,7 @@ impl Apps {
     fn catalogue(&self) -> Arc<Catalogue> {
         let changed: Vec<_> =
             self.folders().map(|folder| folder.metadata().ok()?.modified().ok()).collect();
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.known);
         known.take_if(|catalogue| catalogue.changed != changed);
         let read = || Arc::new(Catalogue { changed, entries: self.read_entries() });
         known.get_or_insert_with(read).clone()

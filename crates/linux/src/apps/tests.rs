@@ -38,10 +38,9 @@ impl Home {
         Apps::new(&session)
     }
 
-    fn identify(&self, command: &str, wm_class: &[&str], name: Option<&str>) -> Identity {
+    fn identify(&self, command: &str, wm_class: &[&str]) -> Identity {
         let program = Program::from_words(shlex::split(command).unwrap());
-        let hints = Hints { wm_class, accessible_name: name };
-        identity::identify(&self.apps(&[]).read_entries(), &program, hints)
+        identity::identify(&self.apps(&[]).read_entries(), &program, wm_class)
     }
 
     /// Launches a shell script and gives what it prints.
@@ -98,10 +97,10 @@ fn a_process_is_matched_by_its_class_then_by_its_program() {
         ("calc", "Name=Calc | Exec=false --calc | StartupWMClass=office-calc"),
         ("writer", "Name=Writer | Exec=false --writer | StartupWMClass=office-writer"),
     ]);
-    assert_eq!(home.identify("/bin/true a.txt", &[], None).name, "Pad");
-    assert_eq!(home.identify("/bin/true --preferences", &[], None).name, "Pad settings");
-    assert_eq!(home.identify("false", &[], None).id, None);
-    let office = home.identify("soffice.bin", &["office-calc", "Office-Writer"], None);
+    assert_eq!(home.identify("/bin/true a.txt", &[]).name, "Pad");
+    assert_eq!(home.identify("/bin/true --preferences", &[]).name, "Pad settings");
+    assert_eq!(home.identify("false", &[]).id, None);
+    let office = home.identify("soffice.bin", &["office-calc", "Office-Writer"]);
     assert_eq!(office.id.as_deref(), Some("calc"));
     assert!(office.aliases.contains(&"writer".into()));
 }
@@ -112,15 +111,14 @@ fn a_script_is_not_named_after_its_interpreter() {
         ("python3", "Name=Python | Exec=python3"),
         ("notes", "Name=Notes | Exec=env A=1 python3 /opt/notes/main.py"),
     ]);
-    let script =
-        home.identify("python3.11 -I -W ignore /src/main.py", &["Python3"], Some("python3"));
+    let script = home.identify("python3.11 -I -W ignore /src/main.py", &["Python3"]);
     assert_eq!(script, Identity { name: "main.py".into(), ..Identity::default() });
-    assert_eq!(home.identify("python3 /opt/notes/main.py", &[], None).name, "Notes");
-    assert_eq!(home.identify("python3 main.py", &["chess"], None).name, "chess");
-    assert_eq!(home.identify("python3 main.py", &["tk", "Tk"], None).name, "main.py");
-    assert_eq!(home.identify("python3 -m idlelib", &[], None).name, "idlelib");
-    assert_eq!(home.identify("python3 -c 'secret = 1'", &["tk"], None).name, "tk");
-    assert_eq!(home.identify("java -cp lib -jar /opt/chess.jar", &[], None).name, "chess.jar");
+    assert_eq!(home.identify("python3 /opt/notes/main.py", &[]).name, "Notes");
+    assert_eq!(home.identify("python3 main.py", &["chess"]).name, "chess");
+    assert_eq!(home.identify("python3 main.py", &["tk", "Tk"]).name, "main.py");
+    assert_eq!(home.identify("python3 -m idlelib", &[]).name, "idlelib");
+    assert_eq!(home.identify("python3 -c 'secret = 1'", &["tk"]).name, "tk");
+    assert_eq!(home.identify("java -cp lib -jar /opt/chess.jar", &[]).name, "chess.jar");
 }
 
 #[test]
@@ -129,18 +127,17 @@ fn a_terminal_under_another_class_is_still_a_terminal() {
         ("term", "Name=Term | Exec=true | Categories=System;TerminalEmulator;"),
         ("pad", "Name=Pad | Exec=false"),
     ]);
-    assert!(home.identify("true -class pad", &["pad"], None).terminal);
-    assert!(!home.identify("false", &["pad"], None).terminal);
+    assert!(home.identify("true -class pad", &["pad"]).terminal);
+    assert!(!home.identify("false", &["pad"]).terminal);
 }
 
 #[test]
 fn an_app_that_is_installed_later_is_recognised() {
     let home = Home::with(&[]);
     let (apps, us) = (home.apps(&[]), process::find(std::process::id()).unwrap());
-    let hints = Hints { wm_class: &["late"], accessible_name: None };
-    assert_eq!(apps.identity(&us, hints).id, None);
+    assert_eq!(apps.identity(&us, &["late"]).id, None);
     home.install("user", "late", "Name=Late | Exec=true");
-    assert_eq!(apps.identity(&us, hints).name, "Late");
+    assert_eq!(apps.identity(&us, &["late"]).name, "Late");
 }
 
 #[test]

@@ -15,9 +15,9 @@ use zbus::Message;
 use super::bus::interface::ACCESSIBLE;
 use super::bus::{Connection, Object, PATIENCE, ROOT_PATH, wait};
 use super::handle::Handle;
-use super::lock;
 use super::registry::REGISTRY;
 use crate::display::Subscription;
+use crate::lock;
 
 /// Past this many waiting changes, the rest count as lost.
 const MAX_WAITING: usize = 4096;

@@ -6,13 +6,13 @@ use std::time::Duration;
 use desktop::{Deadline, Result, Role, Tree};
 
 use super::bus::interface::TEXT;
-use super::bus::{Remote, both};
+use super::bus::{Object, Remote, both};
 use super::handle::Handle;
 use super::read::Stage;
 
 /// No event tells when the facts have come.
 const PAUSE: Duration = Duration::from_millis(40);
-const MAX_READS: usize = 40;
+const FILLING_TIME: Duration = Duration::from_secs(3);
 
 pub fn read_when_filled(
     stage: &Stage,
@@ -23,24 +23,28 @@ pub fn read_when_filled(
     if !stage.toolkit.fills_lazily || peer.is_filled.get() {
         return Ok(tree);
     }
-    for pauses in 0..MAX_READS {
-        let page = tree.all().find(|id| tree[*id].role == Role::Document);
-        let Some(page) = page.and_then(|page| Handle::of(&tree[page].key)) else { return Ok(tree) };
-        let has_answers =
-            peer.link.run(deadline, ask_for_everything(peer.link.at(&page.object)))?;
-        std::thread::sleep(if pauses == 0 { Duration::ZERO } else { PAUSE });
+    let outline = |tree: &Tree| {
+        tree.all()
+            .map(|id| (tree[id].name.is_empty(), tree[id].text.as_ref().map(|text| text.total)))
+            .collect::<Vec<_>>()
+    };
+    let mut has_answers = false;
+    deadline.poll(FILLING_TIME, PAUSE, || {
+        let Some(page) = first_page(&tree) else { return Ok(true) };
+        has_answers = peer.link.run(deadline, ask_for_everything(peer.link.at(page)))?;
         let before = std::mem::replace(&mut tree, read()?);
-        let outline = |tree: &Tree| {
-            tree.all()
-                .map(|id| (tree[id].name.is_empty(), tree[id].text.as_ref().map(|text| text.total)))
-                .collect::<Vec<_>>()
-        };
-        if has_answers && outline(&before) == outline(&tree) {
-            break;
-        }
+        Ok(has_answers && outline(&before) == outline(&tree))
+    })?;
+    if first_page(&tree).is_some() {
+        peer.is_filled.set(true);
+        tree.partial |= !has_answers;
     }
-    peer.is_filled.set(true);
     Ok(tree)
+}
+
+fn first_page(tree: &Tree) -> Option<&Object> {
+    let page = tree.all().find(|id| tree[*id].role == Role::Document)?;
+    Some(&Handle::of(&tree[page].key)?.object)
 }
 
 /// Says whether the kind that is asked for last has come.

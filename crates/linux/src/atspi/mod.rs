@@ -9,6 +9,7 @@ mod events;
 mod frames;
 mod handle;
 mod lazy;
+mod locate;
 mod peer;
 mod point;
 mod read;
@@ -21,20 +22,20 @@ mod toolkit;
 mod wayland;
 mod window;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use desktop::{Changes, Deadline, Error, Process, Result};
 
 use self::bus::{Connection, Link, PATIENCE};
 use self::events::{Spare, Watch};
+pub use self::locate::AppAccess;
+use self::locate::Remembered;
 use self::peer::Peer;
 use self::registry::{Member, Registry};
-pub use self::window::AppAccess;
-use self::window::Remembered;
 use crate::display::Display;
-use crate::process;
 use crate::session::Session;
+use crate::{lock, process};
 
 /// How many apps keep their connections.
 const MAX_APPS: usize = 12;
@@ -56,10 +57,6 @@ struct App {
 struct Reached {
     peers: Vec<Peer>,
     windows: Remembered,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Accessibility {

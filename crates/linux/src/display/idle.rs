@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use desktop::{Deadline, Result};
 
+use crate::process;
+
 const SAMPLES: u32 = 3;
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(2);
 
@@ -20,13 +22,7 @@ pub fn wait<E: From<desktop::Error>>(
         deadline.check()?;
         flush()?;
         std::thread::sleep(BETWEEN_SAMPLES);
-        asleep = if is_busy(pid) { 0 } else { asleep + 1 };
+        asleep = if process::is_busy(pid) { 0 } else { asleep + 1 };
     }
     Ok(())
-}
-
-fn is_busy(pid: u32) -> bool {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
-    let after_name = stat.rsplit(|byte| *byte == b')').next().unwrap_or_default();
-    matches!(after_name.get(1), Some(b'R' | b'D' | b'T' | b't'))
 }

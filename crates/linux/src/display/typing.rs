@@ -1,10 +1,11 @@
 //! Knows the pieces of one long text, so that the focus is not taken back between them.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use desktop::{Input, WindowId};
 
 use super::Target;
+use crate::lock;
 
 /// The window in which a text has stopped short of Enter or Tab.
 #[derive(Default)]
@@ -24,6 +25,6 @@ impl Typing {
     }
 
     fn replace(&self, window: Option<(u32, Option<WindowId>)>) -> Option<(u32, Option<WindowId>)> {
-        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), window)
+        std::mem::replace(&mut lock(&self.0), window)
     }
 }

@@ -1,12 +1,13 @@
 //! Whether the screen is locked, as its screen saver or the login manager tells it.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use desktop::{Deadline, Error, Result};
 
 use super::Session;
 use super::bus::{Bus, DAEMON};
+use crate::lock;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -66,7 +67,7 @@ impl ScreenLock {
 
     fn saver_is_active(&self, deadline: &Deadline) -> Result<bool> {
         let Some(address) = self.session.bus_address() else { return Ok(false) };
-        let mut kept = self.session_bus.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.session_bus);
         let bus = match kept.take().map_or_else(|| Bus::connect(address, PATIENCE, deadline), Ok) {
             Err(Error::NoDesktop(_)) => return Ok(false),
             other => other?,

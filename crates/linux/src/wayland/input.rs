@@ -10,7 +10,7 @@ use desktop::{
 };
 use xkeysym::Keysym;
 
-use crate::display::{Clear, Patience, Refusal, Target, drag, idle, keysym};
+use crate::display::{Clear, Patience, Refusal, Target, idle, keysym, pace};
 
 /// A compositor disconnects an app that lets too many events pile up.
 const LONGEST_BURST: usize = 48;
@@ -50,7 +50,7 @@ pub trait Compositor: Send {
     fn can_type(&self, keysyms: &[Keysym], modifiers: Modifiers) -> Result<()>;
 
     /// Announces the keysyms of the next taps.
-    fn load(&mut self, _keysyms: &[Keysym], _deadline: &Deadline) -> Result<()> {
+    fn load(&mut self, _keysyms: &[Keysym]) -> Result<()> {
         Ok(())
     }
 
@@ -134,7 +134,7 @@ impl Delivery<'_> {
                 self.catch_up()?;
             }
             let burst = keysym::burst(&keysyms[self.sent..], LONGEST_BURST);
-            self.compositor.load(&pressed(burst), self.deadline)?;
+            self.compositor.load(&pressed(burst))?;
             for keysym in burst {
                 self.focus()?;
                 keysym.map_or(Ok(()), |keysym| self.compositor.tap(keysym, modifiers))?;
@@ -153,7 +153,7 @@ impl Delivery<'_> {
         self.point_at(at)?;
         for _ in 0..count {
             if self.sent > 0 {
-                std::thread::sleep(drag::BETWEEN_CLICKS);
+                std::thread::sleep(pace::BETWEEN_CLICKS);
             }
             let pressed = self.compositor.button(code, true);
             self.compositor.button(code, false).and(pressed)?;
@@ -179,8 +179,8 @@ impl Delivery<'_> {
         self.point_at(from)?;
         let carried = self.compositor.button(LEFT, true).and_then(|()| {
             self.sent = 1;
-            drag::path(from, to)
-                .try_for_each(|at| self.point_at(at).map(|()| std::thread::sleep(drag::PACE)))
+            from.steps_to(to)
+                .try_for_each(|at| self.point_at(at).map(|()| std::thread::sleep(pace::DRAG_STEP)))
         });
         if carried.is_err() {
             // Dropping it where it was picked up does the least.

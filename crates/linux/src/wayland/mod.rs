@@ -11,15 +11,17 @@ mod portal;
 mod sway;
 mod wire;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use desktop::{Deadline, Error, Gestures, Grant, Image, Input, Interrupted, Listen, Result};
+use desktop::{Deadline, Error, Gestures, Grant, Image, Input, Interrupted, Listen, Rect, Result};
 
 use self::input::{Compositor, Delivery, Need};
 pub use self::place::frame_corner;
-use self::portal::{Ask, Portal};
+pub use self::portal::offer::version as portal_version;
+use self::portal::{Ask, Portal, offer};
 use self::sway::{Ipc, NATIVE, Sway};
-use crate::display::{Display, Popup, Subscription, Target, Toplevel, Typing};
+use crate::display::{Display, Subscription, Target, Toplevel, Typing};
+use crate::lock;
 use crate::session::Session;
 use crate::x11::X11;
 
@@ -40,8 +42,14 @@ enum Route {
     Portal(Box<Mutex<Portal>>),
 }
 
-fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Tries as much of input as needs no event and no prompt, and says what it saw.
+pub fn try_input(session: &Session, deadline: &Deadline) -> Result<&'static str> {
+    if let Some(ipc) = Ipc::find(session) {
+        Sway::new(session, ipc).prepare(Need::Keys, deadline)?;
+        return Ok("sway took a virtual keyboard and pointer.");
+    }
+    offer::check_input(session, deadline)?;
+    Ok("The portal offers a keyboard and a pointer, once the person consents.")
 }
 
 impl Wayland {
@@ -114,8 +122,11 @@ impl Display for Wayland {
         matches!(self.route(), Route::Sway { .. })
     }
 
-    fn popups(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Popup>> {
-        Ok(self.ask_xwayland(|x11| x11.popups(pid, deadline))?.unwrap_or_default())
+    fn popups(&self, window: &Toplevel, deadline: &Deadline) -> Result<Vec<Rect>> {
+        if window.wayland {
+            return Ok(Vec::new());
+        }
+        Ok(self.ask_xwayland(|x11| x11.popups(window, deadline))?.unwrap_or_default())
     }
 
     fn send(&self, target: Target, input: &Input, deadline: &Deadline) -> Result<(), Interrupted> {

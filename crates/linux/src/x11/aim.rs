@@ -186,7 +186,10 @@ impl Aim<'_> {
         let (x, y) = (at.x.saturating_add(window.content.x), at.y.saturating_add(window.content.y));
         let point = Point { x, y };
         let on_popup = || -> Result<bool> {
-            Ok(link.popups_of(self.pid)?.iter().any(|popup| popup.about.content.contains(point)))
+            Ok(link
+                .popups_of(self.window, self.pid)?
+                .iter()
+                .any(|popup| popup.about.content.contains(point)))
         };
         let screen = link.conn.get_geometry(link.root)?.reply()?;
         Ok(if !window.content.contains(point) && !on_popup()? {
@@ -207,7 +210,7 @@ impl Aim<'_> {
         self.owns(&self.sender.link.path_at(point)?)
     }
 
-    /// Whether a window with these ancestors is part of the target or of one of its app's popups.
+    /// Whether a window with these ancestors is part of the target or of one of its popups.
     fn owns(&self, path: &[Window]) -> Result<bool> {
         if path.contains(&self.window) {
             return Ok(true);
@@ -215,13 +218,15 @@ impl Aim<'_> {
         let Some(&top) = path.last() else { return Ok(false) };
         let link = &self.sender.link;
         let is_popup = link.conn.get_window_attributes(top)?.reply()?.override_redirect;
-        Ok(is_popup && link.surface(top)?.about.pid == self.pid)
+        Ok(is_popup && link.is_popup_of(&link.surface(top)?, self.window, self.pid)?)
     }
 
     /// The server does not say who holds a grab. It is the owner of the topmost popup.
     fn menu_is_open(&self) -> Result<bool> {
-        let popups = self.sender.link.popups()?;
-        Ok(popups.first().is_some_and(|popup| popup.about.pid == self.pid))
+        let link = &self.sender.link;
+        link.popups()?
+            .first()
+            .map_or(Ok(false), |popup| link.is_popup_of(popup, self.window, self.pid))
     }
 
     fn nothing_is_held(&self) -> Result<Clear<()>> {

@@ -67,12 +67,8 @@ impl Camera {
             return Err(Refusal::Hidden.into());
         }
         let mut layers = vec![self.layer(&target, &target, deadline)?];
-        let others = self.link.managed()?.unwrap_or_default();
-        for popup in self.link.popups_of(pid)?.iter().rev() {
-            let owner = popup.about.transient_for.map(|owner| owner.0 as Window);
-            if owner.is_none_or(|owner| owner == window || !others.contains(&owner)) {
-                layers.extend(unless_gone(self.layer(popup, &target, deadline))?);
-            }
+        for popup in self.link.popups_of(window, pid)?.iter().rev() {
+            layers.extend(unless_gone(self.layer(popup, &target, deadline))?);
         }
         let whole = layers.iter().map(|layer| layer.area).reduce(Rect::union);
         check_size(whole.unwrap_or_default())?;

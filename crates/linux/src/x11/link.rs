@@ -3,8 +3,8 @@
 use std::io::{self, IoSlice};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use desktop::{Deadline, Error};
@@ -18,6 +18,7 @@ use x11rb::utils::RawFdContainer;
 
 pub use crate::display::HangUp;
 use crate::display::Refusal;
+use crate::lock;
 use crate::session::Session;
 
 /// How long the server, or an app, may take to answer.
@@ -261,7 +262,7 @@ impl<T> Lazy<T> {
         deadline: &Deadline,
         work: impl FnOnce(&mut T) -> Result<R>,
     ) -> desktop::Result<R> {
-        let mut slot = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&self.built);
         let mut built = match slot.take() {
             Some(built) => built,
             None => (self.build)(Link::open(session, deadline)?)?,

@@ -17,9 +17,9 @@ mod repaint;
 mod watch;
 mod windows;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-use desktop::{Deadline, Error, Gestures, Grant, Image, Input, Interrupted, Listen, Result};
+use desktop::{Deadline, Error, Gestures, Grant, Image, Input, Interrupted, Listen, Rect, Result};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::Window;
 
@@ -27,7 +27,8 @@ use self::aim::{Aim, Sender, wait_until};
 use self::capture::Camera;
 use self::link::{Lazy, Link, PATIENCE};
 use self::put_back::Before;
-use crate::display::{Display, Popup, Subscription, Target, Toplevel, Typing};
+use crate::display::{Display, Subscription, Target, Toplevel, Typing};
+use crate::lock;
 use crate::session::Session;
 
 pub struct X11 {
@@ -59,7 +60,7 @@ impl X11 {
     }
 
     fn before(&self) -> MutexGuard<'_, Before> {
-        self.before.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.before)
     }
 
     fn deliver(&self, aim: &mut Aim, input: &Input) -> link::Result<()> {
@@ -118,14 +119,10 @@ impl Display for X11 {
         true
     }
 
-    fn popups(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Popup>> {
-        let popups = self.questions.with(&self.session, deadline, |link| link.popups_of(pid))?;
-        let popup = |about: Toplevel| Popup {
-            owner: about.transient_for,
-            content: about.content,
-            surface: about.surface,
-        };
-        Ok(popups.into_iter().map(|surface| popup(surface.about)).collect())
+    fn popups(&self, window: &Toplevel, deadline: &Deadline) -> Result<Vec<Rect>> {
+        let find = |link: &mut Link| link.popups_of(window.id.0 as Window, window.pid);
+        let popups = self.questions.with(&self.session, deadline, find)?;
+        Ok(popups.into_iter().map(|popup| popup.about.surface).collect())
     }
 
     fn send(&self, target: Target, input: &Input, deadline: &Deadline) -> Result<(), Interrupted> {

@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{
 
 use super::aim::{Aim, Sender};
 use super::link::{PATIENCE, Result};
-use crate::display::{Clear, Refusal, drag};
+use crate::display::{Clear, Refusal, pace};
 
 pub const BUTTONS: [(Button, u8); 3] = [(Button::Left, 1), (Button::Middle, 2), (Button::Right, 3)];
 pub const WHEEL: [(Direction, u8); 4] =
@@ -36,7 +36,7 @@ impl Sender {
 }
 
 pub fn click(aim: &mut Aim, at: Point, button: Button, count: u8) -> Result<()> {
-    press(aim, at, number(&BUTTONS, button), count.into(), drag::BETWEEN_CLICKS)
+    press(aim, at, number(&BUTTONS, button), count.into(), pace::BETWEEN_CLICKS)
 }
 
 pub fn turn_wheel(aim: &mut Aim, at: Point, direction: Direction, notches: u32) -> Result<()> {
@@ -94,10 +94,10 @@ pub fn drag(aim: &mut Aim, from: Point, to: Point) -> Result<()> {
         Ok(ends)
     })?;
     aim.sent = 1;
-    let carried = drag::path(start, end).try_for_each(|point| {
+    let carried = start.steps_to(end).try_for_each(|point| {
         sender.move_to(point)?;
         aim.catch_up(&aim.deadline.within(PATIENCE))?;
-        std::thread::sleep(drag::PACE);
+        std::thread::sleep(pace::DRAG_STEP);
         Ok(aim.deadline.check()?)
     });
     sender.link.atomically(|| {

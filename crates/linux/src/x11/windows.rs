@@ -86,8 +86,32 @@ impl Link {
         Ok(popups)
     }
 
-    pub fn popups_of(&self, pid: u32) -> Result<Vec<Surface>> {
-        Ok(self.popups()?.into_iter().filter(|popup| popup.about.pid == pid).collect())
+    pub fn popups_of(&self, window: Window, pid: u32) -> Result<Vec<Surface>> {
+        let mut own = Vec::new();
+        for popup in self.popups()? {
+            if self.is_popup_of(&popup, window, pid)? {
+                own.push(popup);
+            }
+        }
+        Ok(own)
+    }
+
+    /// Any popup of the window's app counts, unless it says that it is another window's, itself or
+    /// through the menus that it hangs from.
+    pub fn is_popup_of(&self, popup: &Surface, window: Window, pid: u32) -> Result<bool> {
+        if popup.about.pid != pid {
+            return Ok(false);
+        }
+        let mut owner = popup.about.transient_for.map(|owner| owner.0 as Window);
+        for _ in 0..DEEPEST_WINDOW {
+            let Some(other) = owner.filter(|owner| *owner != window) else { break };
+            if self.managed()?.map_or_else(|| self.shown_on_root(false), Ok)?.contains(&other) {
+                return Ok(false);
+            }
+            owner =
+                unless_gone(self.property(other, AtomEnum::WM_TRANSIENT_FOR)?.first())?.flatten();
+        }
+        Ok(true)
     }
 
     pub fn surface(&self, window: Window) -> Result<Surface> {

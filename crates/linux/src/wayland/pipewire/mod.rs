@@ -16,6 +16,7 @@ use desktop::{Deadline, Error, Point, Rect, Result};
 
 use self::ffi::{Events, Handle, Hook, PipeWire, StreamBuffer};
 pub use self::frame::Frame;
+use crate::lock;
 
 const START_TIME: Duration = Duration::from_secs(5);
 /// What the compositor has drawn reaches us within two frames.
@@ -216,7 +217,7 @@ impl Drop for Stream {
 
 impl Shared {
     fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.latest)
     }
 
     /// # Safety

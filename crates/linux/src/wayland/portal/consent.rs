@@ -21,8 +21,8 @@ const PATH: &str = "/org/freedesktop/portal/desktop";
 pub const REMOTE_DESKTOP: Object = [NAME, PATH, "org.freedesktop.portal.RemoteDesktop"];
 pub const SCREEN_CAST: Object = [NAME, PATH, "org.freedesktop.portal.ScreenCast"];
 
-const KEYBOARD: u32 = 1;
-const POINTER: u32 = 2;
+pub const KEYBOARD: u32 = 1;
+pub const POINTER: u32 = 2;
 const MONITORS: u32 = 1;
 const UNTIL_REVOKED: u32 = 2;
 

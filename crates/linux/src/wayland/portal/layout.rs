@@ -90,14 +90,18 @@ impl Layout {
                     .into(),
             )
         };
-        // Apps look for a shortcut's letter on every layout.
+        // Apps look for a shortcut's letter on every layout, if the one in use has no Latin one there.
         let is_shortcut = modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT);
         let find = |keysym: Keysym| {
-            let mut strokes = self.0.iter().map(|layout| layout.get(&keysym));
-            let first = strokes.clone().flatten().next().ok_or_else(missing)?;
-            (is_shortcut || strokes.all(|stroke| stroke == Some(first)))
-                .then_some(*first)
-                .ok_or_else(missing)
+            let stroke =
+                *self.0.iter().find_map(|layout| layout.get(&keysym)).ok_or_else(missing)?;
+            let agrees = |layout: &HashMap<Keysym, Stroke>| {
+                let is_rival =
+                    |(other, at): (&Keysym, &Stroke)| *at == stroke && other.raw() < 0x80;
+                layout.get(&keysym) == Some(&stroke)
+                    || (is_shortcut && !layout.iter().any(is_rival))
+            };
+            self.0.iter().all(agrees).then_some(stroke).ok_or_else(missing)
         };
         let (code, level) = find(keysym)?;
         let modifiers =
@@ -151,5 +155,20 @@ mod tests {
         assert_eq!(both.keys(Keysym::s, Modifiers::CONTROL), Ok(vec![29, 31]));
         assert_eq!(both.keys(Keysym::exclam, Modifiers::empty()), Ok(vec![42, 2]));
         assert!(both.keys(Keysym::s, Modifiers::empty()).is_err());
+    }
+
+    #[test]
+    fn a_shortcut_that_another_layout_would_turn_into_another_is_refused() {
+        let layout = |a, q| {
+            [
+                (Keysym::a, (a, 0)),
+                (Keysym::q, (q, 0)),
+                (Keysym::s, (31, 0)),
+                (Keysym::Control_L, (29, 0)),
+            ]
+        };
+        let us_and_french = Layout(vec![layout(30, 16).into(), layout(16, 30).into()]);
+        assert!(us_and_french.keys(Keysym::a, Modifiers::CONTROL).is_err());
+        assert_eq!(us_and_french.keys(Keysym::s, Modifiers::CONTROL), Ok(vec![29, 31]));
     }
 }

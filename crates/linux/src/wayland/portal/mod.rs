@@ -6,6 +6,7 @@ mod inbox;
 mod kde;
 mod kwin;
 mod layout;
+pub mod offer;
 mod token;
 
 use desktop::{Deadline, Direction, Error, Image, Modifiers, Point, Result};

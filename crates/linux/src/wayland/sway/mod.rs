@@ -63,7 +63,7 @@ impl Compositor for Sway {
         Ok(())
     }
 
-    fn load(&mut self, keysyms: &[Keysym], _: &Deadline) -> Result<()> {
+    fn load(&mut self, keysyms: &[Keysym]) -> Result<()> {
         self.devices()?.load(keysyms)
     }
 
