@@ -240,3 +240,11 @@ fn the_help_of_every_command_has_an_example() {
         assert!(examples.contains(&format!("deskhand {command}")), "{text}");
     }
 }
+
+#[test]
+fn the_help_offers_no_flag_that_starts_no_server() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_deskhand"));
+    let help =
+        String::from_utf8(command.args(["setup", "--help"]).output().unwrap().stdout).unwrap();
+    assert!(help.contains("--full-state") && !help.contains("--list-apps"), "{help}");
+}

@@ -6,6 +6,7 @@
 
 mod action;
 mod app;
+pub mod children;
 mod deadline;
 mod error;
 mod geometry;

@@ -108,8 +108,15 @@ impl Engine {
     }
 
     pub(crate) fn open(&mut self, app: &str, deadline: &Deadline) -> Result<Reader> {
-        let app = self.find(app, Launching::Nothing, deadline)?;
-        Ok(self.reader(app, deadline))
+        let found = self.find(app, Launching::Nothing, deadline);
+        let is_installed =
+            || matches!(self.scope.find_installed(&*self.desktop, app, deadline), Ok(Some(_)));
+        match found {
+            Err(error) if error.code == Code::AppNotFound && is_installed() => {
+                Err(error.and("It is installed; start it first, as get_app_state does."))
+            }
+            found => Ok(self.reader(found?, deadline)),
+        }
     }
 
     pub(crate) fn find(

@@ -103,7 +103,8 @@ impl Session {
         let unusable = |cause: &str| {
             Error::NoDesktop(format!(
                 "The X display {name} cannot be used: {cause}. Pass the DISPLAY and XAUTHORITY of \
-                 a running desktop, or use a private one with --headless."
+                 a running desktop, or make a private one with `deskhand headless -- COMMAND` or \
+                 `mcp --headless`."
             ))
         };
         let display = self.parsed_display().ok_or_else(|| unusable("that is no display name"))?;

@@ -135,6 +135,11 @@ impl RunSteps {
     pub fn run(&self) -> Result<ExitCode> {
         self.journaled.run("run-steps", || {
             let workflow = read_saved_json(&read_file(&self.file, MAX_FILE_BYTES)?, |file| {
+                if file.get("version").is_given() {
+                    return file
+                        .get("version")
+                        .wrong("marks a recording, which `deskhand replay` runs");
+                }
                 file.only(&["steps", "expected"])?;
                 Workflow::parse(file, Rules::Forms)
             })?;

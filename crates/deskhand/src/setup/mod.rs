@@ -27,7 +27,7 @@ Examples:
 
 // `Server` holds the flags of `deskhand mcp`.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("list_apps", |flag| flag.hide(true)))]
 #[group(skip)]
 pub struct Args<Server: clap::Args> {
     /// The program that runs the agent

@@ -161,6 +161,7 @@ fn a_bad_file_touches_nothing_and_a_stop_is_status_2() {
     save(&desktop, "plum-largest", padded(64 << 10));
     save(&desktop, "plum-large", padded((64 << 10) + 1));
     save(&desktop, "plum-app", STEPS.replacen('{', "{\"appId\": \"1\",", 1));
+    save(&desktop, "plum-recorded", STEPS.replacen('{', "{\"version\": 1,", 1));
     save(&desktop, "plum-secret", STEPS.replace("België", "password: plum"));
     symlink("plum-largest", desktop.home().join("plum-link")).unwrap();
     fs::create_dir(desktop.home().join("plum-folder")).unwrap();
@@ -169,6 +170,7 @@ fn a_bad_file_touches_nothing_and_a_stop_is_status_2() {
         ("plum-large", "64 KiB"),
         ("plum-app", "Line 1: appId is not a known key"),
         ("plum-secret", "Line 8: steps[5].value looks like a credential"),
+        ("plum-recorded", "deskhand replay"),
         ("plum-link", "regular file"),
         ("plum-folder", "regular file"),
         ("plum-pipe", "regular file"),

@@ -141,6 +141,24 @@ fn set_reaches_one_control_or_is_refused() {
 }
 
 #[test]
+fn a_file_is_saved_by_the_time_that_replay_ends() {
+    let desktop = testkit::headless!();
+    let app = desktop.open(&["mousepad", "--disable-server"], "Mousepad$");
+    desktop.agent_for(&app.id, "File");
+    let (file, note) = (desktop.home().join("save.json"), desktop.home().join("note.txt"));
+    let save = json!([
+        {"operation": "fill", "role": "text entry area", "value": "Milk"},
+        {"operation": "key", "value": "ctrl+shift+s"},
+        {"operation": "wait_for", "value": "Save As"},
+        {"operation": "fill", "label": "Name", "value": note},
+        {"operation": "key", "label": "Name", "role": "text field", "value": "enter"},
+    ]);
+    fs::write(&file, steps(save)).unwrap();
+    replay(&desktop, &app.id, &file, &[], 0);
+    assert_eq!(fs::read_to_string(note).unwrap(), "Milk");
+}
+
+#[test]
 fn more_steps_than_one_call_takes_are_run_and_a_value_that_does_not_hold_stops_them() {
     let desktop = testkit::headless!();
     let app = desktop.fixture(Toolkit::Gtk3, "fields 70");

@@ -49,7 +49,9 @@ fn ctrl_c_ends_it_with_status_0_and_files_that_only_the_owner_reads() {
     await_text(&desktop.home().join("stdout"), r#""ended":"stopped""#);
 
     let (before, again) = (recorded.text(), ["record", "--app", &app.id(), "--out", "task.json"]);
-    assert_eq!(desktop.deskhand(&again).output().unwrap().status.code(), Some(1));
+    let refusal = desktop.deskhand(&again).output().unwrap();
+    assert_eq!(refusal.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("steps file exists already"));
     assert_eq!(recorded.text(), before);
 }
 

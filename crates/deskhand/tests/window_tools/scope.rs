@@ -70,8 +70,23 @@ fn a_stopped_app_is_launched_only_in_scope_and_with_actions() {
     let look = |flags: &[&str]| desktop.serve(flags).call("get_app_state", json!({"app": "Depot"}));
     look(&["--app", "depot"]).refused();
     look(&["--app-name", "Ledger", "--allow-actions"]).refused();
+    let mut client = desktop.serve(&["--app-name", "Depot", "--allow-actions"]);
+    let key = client.call("press_key", json!({"app": "Depot", "key": "x"}));
+    key.error("app_not_found").has("It is installed");
     assert!(!log.exists());
     look(&["--app", "depot", "--allow-actions"]).ok().has("Fixture form");
+}
+
+#[test]
+fn a_program_without_a_window_is_told_from_one_that_failed() {
+    let desktop = testkit::headless!();
+    let mut client = desktop.serve(&["--", "sh", "-c", "exit 3"]);
+    client.call("get_app_state", json!({"app": "sh"})).error("no_window").has("exit status: 3");
+
+    let windowless = desktop.spawn(&["sleep", "600"]);
+    let pid = windowless.id();
+    let look = desktop.serve(&["--app", &pid]).call("get_app_state", json!({"app": pid}));
+    look.error("app_not_found").has("no window yet");
 }
 
 #[test]

@@ -16,6 +16,8 @@ const QUIET_AFTER_ANSWER: Duration = Duration::from_millis(5);
 const QUIET_AFTER_WINDOW: Duration = Duration::from_millis(60);
 /// For apps that never rest.
 const RESTLESS: Duration = Duration::from_millis(500);
+/// For apps that are still at work when nothing is left to do.
+const LINGERING: Duration = Duration::from_secs(3);
 /// Some toolkits change some things without an event, so a wait looks again this often.
 const RECHECK: Duration = Duration::from_millis(50);
 const MAX_NODES: usize = 256;
@@ -111,6 +113,15 @@ impl Actor {
         // An earlier change may have been a clock or a progress bar, not the effect.
         self.listen_until(self.effect_due);
         self.rest()
+    }
+
+    /// Waits until the app has stopped reacting. What was done stays done if it ends or freezes.
+    pub fn linger(&mut self) {
+        let end = self.reader.deadline.within(LINGERING);
+        self.start_afresh();
+        while self.settle(Seen::substance).is_ok() && self.seen.substance() && end.check().is_ok() {
+            self.start_afresh();
+        }
     }
 
     /// Waits until the app is idle and has been quiet for a moment.

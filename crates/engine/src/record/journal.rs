@@ -56,10 +56,12 @@ fn unwritable(cause: io::Error) -> Error {
 impl Journal {
     pub fn create(files: &Files, header: Header) -> Result<Self> {
         let refused = |name: &str, cause: io::Error| {
-            Code::InvalidInput.because(format!(
-                "The {name} has to be a new file, and cannot be made: {}.",
-                cause.kind()
-            ))
+            Code::InvalidInput.because(match cause.kind() {
+                io::ErrorKind::AlreadyExists => {
+                    format!("The {name} exists already, and is never replaced. Choose a new name.")
+                }
+                kind => format!("The {name} cannot be made: {kind}."),
+            })
         };
         create_private(&files.steps).map_err(|cause| refused("steps file", cause))?;
         let mut file = create_private(&files.events).map_err(|cause| {

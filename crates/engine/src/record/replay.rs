@@ -30,9 +30,21 @@ impl Engine {
                 })
             });
             let result = result.and_then(|()| runner.confirm_writes());
+            // The caller may end the app next, and a dialog saves some time after its key or click.
+            if result.is_ok() && script.lines.last().is_some_and(is_command) {
+                runner.actor.linger();
+            }
             runner.finish(result.map(|()| Status::Completed))
         })
     }
+}
+
+fn is_command(line: &Line) -> bool {
+    use Step::{Key, Menu, Press, Type};
+    matches!(
+        line,
+        Line::KeyAt(..) | Line::Click(..) | Line::Step(Key(_) | Menu(_) | Press(_) | Type(..))
+    )
 }
 
 fn run(runner: &mut Runner, line: &Line, follows_value: bool) -> Result<()> {

@@ -2,12 +2,16 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 
 use desktop::{App, Deadline, Desktop, Identity, Launch, Process};
 
 use super::find::{LAUNCH_POLL, LAUNCH_TIME};
 use super::{has_id, has_name, sensitive};
-use crate::Result;
+use crate::{Code, Error, Result};
+
+/// How long after its end a program's exit status may come.
+const STATUS_TIME: Duration = Duration::from_secs(1);
 
 pub struct Command {
     words: Vec<OsString>,
@@ -71,6 +75,18 @@ impl Command {
         }
         self.starting = false;
         Ok(apps)
+    }
+
+    /// Why it has no window although it was started.
+    pub fn failure(&self, desktop: &dyn Desktop, deadline: &Deadline) -> Error {
+        let status = self.process.filter(|_| !self.is_alive(desktop)).and_then(|ended| {
+            let ask = || desktop::children::exit_status(ended.pid);
+            deadline.repeat(STATUS_TIME, LAUNCH_POLL, ask, Option::is_none).ok()?
+        });
+        Code::NoWindow.because(match status.filter(|status| !status.success()) {
+            Some(status) => format!("The program was started, but it failed ({status}). Its output is dropped; run it yourself to see why."),
+            None => "The program was started, but it ended or showed no window. If it hands over to a copy that is already running, name that copy with --app-name.".into(),
+        })
     }
 
     pub fn is_program(&self, wanted: &str) -> bool {

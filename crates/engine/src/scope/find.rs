@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use desktop::{App, Deadline, Desktop, Identity, Installed, Launch, Process};
 
-use super::{AppInScope, Entry, MAX_APPS, Scope, Standing, has_id, has_name, is_deskhand};
+use super::{
+    AppInScope, Entry, MAX_APPS, Scope, Standing, has_id, has_name, is_alive, is_deskhand,
+};
 use crate::secrets::quote;
 use crate::text::escape;
 use crate::{Code, Error, Result};
@@ -140,9 +142,10 @@ impl Scope {
         command.launch(desktop, deadline)?;
         let running = self.running(desktop, deadline)?;
         running.into_iter().find(|app| self.launched(desktop, app)).ok_or_else(|| {
-            Code::NoWindow.because(
-                "The program was started, but it ended or showed no window. If it hands over to a copy that is already running, name that copy with --app-name.",
-            )
+            match &self.command {
+                Some(command) => command.failure(desktop, deadline),
+                None => self.not_found(desktop, wanted, deadline),
+            }
         })
     }
 
@@ -204,9 +207,16 @@ impl Scope {
                 quoted.trim_matches('"')
             ));
         }
-        Code::AppNotFound.because(format!(
-            "appNotFound({quoted}): no running app in scope has this name or id. list_apps shows the scope; --app-name adds to it."
-        ))
+        let is_starting = |entry: &Entry| matches!(entry, Entry::Running(process) if wanted.parse() == Ok(process.pid) && is_alive(desktop, *process));
+        let cause = match self.entries.iter().any(is_starting) {
+            true => {
+                "this process is in scope, but has no window yet. get_app_state with wait_for waits for one."
+            }
+            false => {
+                "no running app in scope has this name or id. list_apps shows the scope; --app-name adds to it, with a name that `deskhand list-apps` prints."
+            }
+        };
+        Code::AppNotFound.because(format!("appNotFound({quoted}): {cause}"))
     }
 
     /// The one running or installed app that the word names, in scope or not.

@@ -184,5 +184,28 @@ fn has_id(identity: &Identity, id: &str) -> bool {
 
 fn has_name(identity: &Identity, name: &str) -> bool {
     let name = fold(name.trim());
-    [&identity.name].into_iter().chain(&identity.aliases).any(|own| fold(own) == name)
+    // A launcher script often has its program's name less the ending.
+    let is_called = |own: &String| {
+        fold(own).strip_prefix(&name).is_some_and(|rest| ["", ".bin", ".exe"].contains(&rest))
+    };
+    [&identity.name].into_iter().chain(&identity.aliases).chain(&identity.id).any(is_called)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_app_answers_to_its_name_id_and_program_but_to_no_part_of_one() {
+        let calc = Identity {
+            id: Some("libreoffice-calc".into()),
+            name: "LibreOffice Calc".into(),
+            aliases: vec!["soffice.bin".into()],
+            terminal: false,
+        };
+        for name in ["libreoffice calc", "LibreOffice-Calc", "soffice", "soffice.bin"] {
+            assert!(has_name(&calc, name), "{name}");
+        }
+        assert!(!["LibreOffice", "Calc", "soff"].iter().any(|name| has_name(&calc, name)));
+    }
 }

@@ -67,9 +67,9 @@ pub fn start(session: &Session, words: &[OsString], folder: Option<&Path>) -> Re
     }
     // SAFETY: the closure makes one system call and allocates nothing.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    let mut child = command.spawn().map_err(|cause| cannot_start(program, &cause))?;
+    let child = command.spawn().map_err(|cause| cannot_start(program, &cause))?;
     let started = process::child(child.id());
-    std::thread::spawn(move || child.wait());
+    desktop::children::adopt(child);
     started.ok_or(Error::Gone)
 }
 

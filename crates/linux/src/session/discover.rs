@@ -142,7 +142,7 @@ impl Session {
         };
         Err(Error::NoDesktop(format!(
             "The environment names no desktop, and {problem}. Pass on {} from the desktop to use, \
-             or use a private one with --headless.",
+             or make a private one with `deskhand headless -- COMMAND` or `mcp --headless`.",
             VARIABLES.join(", ")
         )))
     }

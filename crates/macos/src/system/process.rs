@@ -51,9 +51,9 @@ pub fn lineage(pid: u32) -> Vec<Process> {
 }
 
 pub fn spawn(command: &[OsString]) -> Result<Option<Process>> {
-    let mut child = Launch::spawn(command, |command| command.process_group(0))?;
+    let child = Launch::spawn(command, |command| command.process_group(0))?;
     let process = find(child.id());
-    std::thread::spawn(move || child.wait());
+    desktop::children::adopt(child);
     Ok(process)
 }
 

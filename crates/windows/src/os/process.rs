@@ -120,7 +120,9 @@ pub fn start(command: &[OsString]) -> Result<Option<Process>> {
             unsafe { SetHandleInformation(HANDLE(stream), HANDLE_FLAG_INHERIT.0, HANDLE_FLAGS(0)) };
     }
     let child = Launch::spawn(command, |command| command.creation_flags(CREATE_NO_WINDOW.0))?;
-    Ok(Opened::new(child.id()).map(|it| it.process))
+    let process = Opened::new(child.id()).map(|it| it.process);
+    desktop::children::adopt(child);
+    Ok(process)
 }
 
 fn integrity(process: HANDLE) -> Option<u32> {
