@@ -26,9 +26,12 @@ def buttons(node: Any, name: str) -> Iterator[Any]:
         yield from buttons(child, name)
 
 
+def find_app(pid: str) -> Any:
+    return next(app for app in children(Atspi.get_desktop(0)) if app.get_process_id() == int(pid))
+
+
 def main(pid: str, name: str) -> None:
-    app = next(app for app in children(Atspi.get_desktop(0)) if app.get_process_id() == int(pid))
-    button = next(buttons(app, name))
+    button = next(buttons(find_app(pid), name))
     sent = time.time()
     button.do_action(0)
     print(sent)

@@ -60,7 +60,8 @@ pub const FULL: &[&str] = &[
     "xwayland",
 ];
 
-pub const BENCH: &[&str] = &["python3-pyatspi"];
+pub const BENCH: &[&str] =
+    &["gtk-4-examples", "inkscape", "kate", "python3-doc", "python3-pyatspi", "thunar"];
 
 /// Packages that people often have from elsewhere, and the programs that stand in for them.
 const STAND_INS: &[(&str, &[&str])] = &[

@@ -5,7 +5,7 @@ use testkit::{Fixture, Headless, Jev, JevAnswer, PYTHON, Value, eventually, json
 
 use crate::contender::fill_steps;
 use crate::forms::Forms;
-use crate::scenes::{FORM_LABELS, new_values, was_filled};
+use crate::scenes::{form_labels, new_values, was_filled};
 use crate::start::as_a_model_sees;
 use crate::table::Table;
 use crate::{Bench, tokens};
@@ -82,7 +82,7 @@ pub fn run(bench: &Bench) -> Vec<Table> {
     {
         let app = desktop.fixture(toolkit, "form");
         desktop.agent(&app);
-        measure(&desktop, title, &app.id(), &FORM_LABELS.map(String::from), &mut tables);
+        measure(&desktop, title, &app.id(), &form_labels().map(String::from), &mut tables);
     }
     for (program, title) in
         [("gtk3-widget-factory", "widget-factory"), ("gnome-calculator", "Calculator")]
@@ -144,13 +144,13 @@ fn live(bench: &Bench, desktop: &Headless) -> Table {
     let mut forms = Forms::start(desktop, &app.id());
     let (mut by_act, mut by_steps) = (0, 0);
     let mut seen = forms.metered("inspect", json!({}), &mut by_act);
-    let fields = new_values(FORM_LABELS);
+    let fields = new_values(form_labels());
     for (row, (_, value)) in seen.rows().iter().zip(&fields) {
         let fill = json!({"snapshotToken": seen.token(), "operation": "fill", "ref": row[0], "value": value});
         seen = forms.metered("act", fill, &mut by_act);
     }
     let acted = was_filled(&app, &fields);
-    let fields = new_values(FORM_LABELS);
+    let fields = new_values(form_labels());
     let workflow = json!({"steps": fill_steps(&fields), "expected": "filled_values"});
     forms.metered("run_steps", workflow, &mut by_steps);
     if let Err(why) = acted.and(was_filled(&app, &fields)) {

@@ -42,7 +42,7 @@ fn fills(bench: &Bench) -> Table {
 }
 
 fn looks(bench: &Bench) -> Table {
-    let header = ["Content", "Size", "Look, ms", "Characters", "Peak MiB"];
+    let header = ["Content", "Size", "Look with image, ms", "Characters", "Peak MiB"];
     let mut table = Table::new("Growth with content", header);
     let desktop = bench.desktop();
     for (toolkit, scene, title, largest) in BIG {
@@ -54,6 +54,7 @@ fn looks(bench: &Bench) -> Table {
             let time = Samples::take(bench, &format!("{title}: {size}"), || {
                 let state = server.look(true);
                 characters = state.text.chars().count();
+                state.image().ok_or("no image")?;
                 time_if_it_holds(&state, &[app.landmark()])
             });
             let memory = figure(usage::peak_mebibytes(server.client.process.pid()));

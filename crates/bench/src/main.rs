@@ -3,8 +3,10 @@
 mod chart;
 mod contender;
 mod context;
+mod floor;
 mod forms;
 mod growth;
+mod other_apps;
 mod peer_tasks;
 mod race;
 mod samples;
@@ -38,6 +40,7 @@ const PARTS: &[(&str, Part)] =
 
 /// What runs only when it is named.
 const SLOW_PARTS: &[(&str, Part)] = &[
+    ("apps", race::run_others),
     ("context", context::run),
     ("soak", soak::run),
     ("tasks", tasks::run),
@@ -103,7 +106,7 @@ fn main() -> Result<()> {
     let mut bench = Bench::parse();
     ensure!(bench.deskhand.is_file(), "{} is not built", bench.deskhand.display());
     bench.deskhand = bench.deskhand.canonicalize()?;
-    bench.peer = bench.peer.canonicalize()?;
+    bench.peer = std::path::absolute(&bench.peer)?;
     fs::create_dir_all(&bench.out)?;
     let usual = |name| bench.parts.is_empty() || bench.wants(name);
 
@@ -118,6 +121,8 @@ fn main() -> Result<()> {
     let results: Vec<_> = scenes.map(|scene| race::run(&bench, scene)).collect();
     if !results.is_empty() {
         publish(race::tables(&results));
+    }
+    if results.len() == SCENES.len() {
         fs::write(bench.out.join("benchmarks.svg"), chart::draw(&results))?;
     }
     let slow = SLOW_PARTS.iter().filter(|(name, _)| bench.wants(name));

@@ -5,6 +5,8 @@ use std::time::Duration;
 use testkit::{Fixture, Headless, PYTHON, Reply, eventually, repository};
 
 use crate::contender::{Contender, Side};
+use crate::floor::{self, Floor};
+use crate::other_apps::OTHER_APPS;
 use crate::samples::{Pair, Sample, Samples, figure, times};
 use crate::scenes::{Scene, Window, empty_form, time_if_it_holds, was_filled};
 use crate::table::Table;
@@ -25,6 +27,7 @@ pub struct Figures {
     memory: Pair,
     idle: Pair,
     toolkit_delay: Samples,
+    pub floor: Floor,
 }
 
 impl Figures {
@@ -79,7 +82,7 @@ pub fn run(bench: &Bench, scene: &'static Scene) -> Race {
         states[side as usize].clone_from(&reply.text);
         judge(&reply, side, false)
     });
-    if figures.look.ours.median().is_some() {
+    if figures.look.all_counted() {
         figures.tokens = Pair::once(bench, |side| tokens(&states[side as usize]) as f64);
     }
     for side in Side::all(bench) {
@@ -101,7 +104,12 @@ pub fn run(bench: &Bench, scene: &'static Scene) -> Race {
 
     let pid = |side: Side| both[side as usize].client.process.pid();
     figures.memory = Pair::once(bench, |side| usage::peak_mebibytes(pid(side)));
-    figures.idle = Pair::once(bench, |side| usage::cpu_milliseconds_during(pid(side), IDLE));
+    figures.idle = Pair::once(bench, |side| {
+        usage::cpu_milliseconds_during(pid(side), || std::thread::sleep(IDLE))
+    });
+    if scene.has_floor {
+        figures.floor = floor::measure(bench, &desktop, &app, &mut both[Side::Deskhand as usize]);
+    }
     (scene, figures)
 }
 
@@ -138,12 +146,27 @@ fn click_times(app: &Fixture) -> Vec<f64> {
 }
 
 pub fn tables(races: &[Race]) -> Vec<Table> {
-    vec![ratios(races), medians(races), resources(races), clicks(races)]
+    vec![
+        ratios(races, "Times better than cua-driver"),
+        medians(races, "Milliseconds and tokens"),
+        resources(races),
+        floor::table(races),
+        clicks(races),
+    ]
 }
 
-fn ratios(races: &[Race]) -> Table {
-    let mut table =
-        Table::new("Times better than cua-driver", ["Scene"].into_iter().chain(COLUMNS));
+/// The same race on apps and pages that are not among the targets.
+pub fn run_others(bench: &Bench) -> Vec<Table> {
+    let races: Vec<_> = OTHER_APPS.iter().map(|scene| run(bench, scene)).collect();
+    let tables = [
+        ratios(&races, "Other apps: times better than cua-driver"),
+        medians(&races, "Other apps: milliseconds and tokens"),
+    ];
+    tables.map(Table::without_empty_columns).into()
+}
+
+fn ratios(races: &[Race], title: &str) -> Table {
+    let mut table = Table::new(title, ["Scene"].into_iter().chain(COLUMNS));
     for (scene, figures) in races {
         let cells =
             figures.columns().into_iter().zip(scene.targets).map(|(pair, target)| {
@@ -162,9 +185,9 @@ fn ratios(races: &[Race]) -> Table {
     table
 }
 
-fn medians(races: &[Race]) -> Table {
+fn medians(races: &[Race], title: &str) -> Table {
     let header = ["Scene", "Server"].into_iter().chain(COLUMNS);
-    let mut table = Table::new("Milliseconds and tokens", header);
+    let mut table = Table::new(title, header);
     for (scene, figures) in races {
         let ours = figures.columns().map(|pair| pair.ours.to_string());
         let theirs = figures.columns().map(|pair| pair.theirs.to_string());

@@ -36,6 +36,14 @@ impl Samples {
     }
 }
 
+impl FromIterator<f64> for Samples {
+    fn from_iter<T: IntoIterator<Item = f64>>(values: T) -> Self {
+        let mut samples = Self::default();
+        values.into_iter().for_each(|value| samples.add(value));
+        samples
+    }
+}
+
 /// The median, then the least and the greatest if they differ.
 impl fmt::Display for Samples {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -106,6 +114,10 @@ impl Pair {
         }
     }
 
+    pub fn all_counted(&self) -> bool {
+        self.ours.failures + self.theirs.failures == 0
+    }
+
     /// The peer's median over ours: above 1, deskhand is ahead.
     pub fn ratio(&self) -> Option<f64> {
         Some(self.theirs.median()? / self.ours.median()?).filter(|ratio| ratio.is_finite())
@@ -137,8 +149,7 @@ mod tests {
 
     #[test]
     fn one_failure_voids_the_median() {
-        let mut samples = Samples::default();
-        [40.0, 1.5, 30.0, 20.0].into_iter().for_each(|value| samples.add(value));
+        let mut samples = Samples::from_iter([40.0, 1.5, 30.0, 20.0]);
         assert_eq!(samples.to_string(), "25 (1.5–40)");
         samples.failures = 1;
         assert_eq!((samples.median(), samples.to_string()), (None, "failed".into()));

@@ -6,7 +6,9 @@ use testkit::{App, Fixture, Headless, Reply, Toolkit, json};
 
 use crate::samples::{Sample, milliseconds};
 
-pub const FORM_LABELS: [&str; 6] = ["Name", "Email", "Street", "City", "Postcode", "Country"];
+pub fn form_labels() -> [&'static str; 6] {
+    testkit::tasks::ADDRESS.map(|(label, _)| label)
+}
 
 pub struct Scene {
     /// On the command line.
@@ -17,6 +19,7 @@ pub struct Scene {
     /// What only deskhand has to show, because the peer cannot.
     pub our_landmarks: &'static [&'static str],
     pub has_form: bool,
+    pub has_floor: bool,
     /// A button, and the word of the counter that it advances.
     pub button: Option<(&'static str, &'static str)>,
     /// The ratio aimed at, for each of the race's columns.
@@ -30,6 +33,7 @@ const FORM: Scene = Scene {
     landmarks: &["Name", "Email", "Street", "City", "Postcode", "Country", "Subscribe", "Submit"],
     our_landmarks: &[],
     has_form: true,
+    has_floor: true,
     button: Some(("Submit", "Submitted")),
     targets: [2.0, 4.0, 2.0, 2.0, 3.0, 2.0],
 };
@@ -57,6 +61,7 @@ pub const SCENES: &[Scene] = &[
         landmarks: &["Page 2", "comboboxentry", "checkbutton", "togglebutton", "Andrea", "Lorem"],
         our_landmarks: &[],
         has_form: false,
+        has_floor: true,
         button: None,
         targets: [4.0, 8.0, 4.0, 0.0, 0.0, 2.0],
     },
@@ -67,6 +72,7 @@ pub const SCENES: &[Scene] = &[
         landmarks: &["Count: ", "Total", "Order 1", "Customer 15", "Open"],
         our_landmarks: &[],
         has_form: false,
+        has_floor: true,
         button: Some(("Open", "Count")),
         targets: [5.0, 10.0, 8.0, 0.0, 6.0, 3.0],
     },
@@ -77,6 +83,7 @@ pub const SCENES: &[Scene] = &[
         landmarks: &["File", "Save"],
         our_landmarks: &["Amount", "Part 1", "Part 12", "1212"],
         has_form: false,
+        has_floor: true,
         button: None,
         targets: [2.0, 4.0, 4.0, 0.0, 0.0, 2.0],
     },
@@ -123,10 +130,10 @@ pub fn new_values<T: ToString>(labels: impl IntoIterator<Item = T>) -> Vec<(Stri
 /// Has the form clear itself, and gives new values for it. Once a GTK 3 field holds text, the peer
 /// no longer shows its label.
 pub fn empty_form(app: &Fixture) -> Vec<(String, String)> {
-    for label in FORM_LABELS {
+    for label in form_labels() {
         app.command(json!({"do": "set", "label": label, "value": ""}));
     }
-    new_values(FORM_LABELS)
+    new_values(form_labels())
 }
 
 /// Whether the app's own log has all these values.

@@ -19,6 +19,15 @@ impl Table {
         self.rows.push(cells.into_iter().map(|cell| cell.to_string()).collect());
     }
 
+    pub fn without_empty_columns(mut self) -> Self {
+        let is_used = |column: usize| self.rows[1..].iter().any(|row| !row[column].is_empty());
+        let used: Vec<_> = (0..self.rows[0].len()).filter(|column| is_used(*column)).collect();
+        for row in &mut self.rows {
+            *row = used.iter().map(|column| row[*column].clone()).collect();
+        }
+        self
+    }
+
     /// Adds a paragraph below the table.
     pub fn note(&mut self, text: impl Into<String>) {
         self.notes.push(text.into());

@@ -1,7 +1,6 @@
 //! What a process has used, as the Linux kernel counts it.
 
 use std::fs;
-use std::time::Duration;
 
 /// The most memory that it has had resident.
 pub fn peak_mebibytes(pid: u32) -> f64 {
@@ -9,8 +8,8 @@ pub fn peak_mebibytes(pid: u32) -> f64 {
     first_number(status.split_once("VmHWM:").expect("a peak").1) / 1024.0
 }
 
-/// Waits, and gives the CPU time that its threads used meanwhile.
-pub fn cpu_milliseconds_during(pid: u32, span: Duration) -> f64 {
+/// The CPU time that its threads used while `work` ran.
+pub fn cpu_milliseconds_during(pid: u32, work: impl FnOnce()) -> f64 {
     let nanoseconds = || {
         let threads = fs::read_dir(format!("/proc/{pid}/task")).expect("a running process");
         let files = threads.flatten().map(|thread| thread.path().join("schedstat"));
@@ -19,7 +18,7 @@ pub fn cpu_milliseconds_during(pid: u32, span: Duration) -> f64 {
         used.collect::<Vec<_>>()
     };
     let before = nanoseconds();
-    std::thread::sleep(span);
+    work();
     // Thread by thread, since one that ends takes its time out of the sum.
     let earlier =
         |thread| before.iter().find(|(_, it)| *it == thread).map_or(0.0, |(used, _)| *used);
