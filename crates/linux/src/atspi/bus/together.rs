@@ -1,32 +1,24 @@
 //! Lets readers share their waves. These poll whatever is unfinished, as a `Link` wakes nobody.
+//!
+//! Thousands of readers are alive at once, so none is kept twice, as an `async fn` would keep it.
 
 use std::future::poll_fn;
-use std::pin::{Pin, pin};
-use std::task::{Context, Poll};
+use std::task::Poll;
+
+pub use futures_util::future::join as both;
+use futures_util::future::{FutureExt, OptionFuture};
 
 pub async fn all<F: Future>(readers: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-    let mut readers: Vec<_> = readers.into_iter().map(|each| (Box::pin(each), None)).collect();
+    let mut unfinished: Vec<_> = readers.into_iter().map(Box::pin).enumerate().collect();
+    let mut outputs: Vec<_> = unfinished.iter().map(|_| None).collect();
     poll_fn(|context| {
-        let mut finished = true;
-        for (reader, output) in &mut readers {
-            finished &= advance(reader.as_mut(), output, context);
-        }
-        if finished { Poll::Ready(()) } else { Poll::Pending }
+        unfinished.retain_mut(|(at, reader)| {
+            reader.as_mut().poll(context).map(|done| outputs[*at] = Some(done)).is_pending()
+        });
+        if unfinished.is_empty() { Poll::Ready(()) } else { Poll::Pending }
     })
     .await;
-    readers.into_iter().filter_map(|(_, output)| output).collect()
-}
-
-pub async fn both<A: Future, B: Future>(first: A, second: B) -> (A::Output, B::Output) {
-    let (mut first, mut second) = (pin!(first), pin!(second));
-    let mut outputs = (None, None);
-    poll_fn(|context| {
-        let finished = advance(first.as_mut(), &mut outputs.0, context)
-            & advance(second.as_mut(), &mut outputs.1, context);
-        let pair = finished.then(|| outputs.0.take().zip(outputs.1.take()));
-        pair.flatten().map_or(Poll::Pending, Poll::Ready)
-    })
-    .await
+    outputs.into_iter().flatten().collect()
 }
 
 /// Asks now if the answer is `wanted`.
@@ -34,19 +26,5 @@ pub fn when<T, F: Future<Output = Option<T>>>(
     wanted: bool,
     ask: impl FnOnce() -> F,
 ) -> impl Future<Output = Option<T>> {
-    let asked = wanted.then(ask);
-    async move { asked?.await }
-}
-
-fn advance<F: Future>(
-    reader: Pin<&mut F>,
-    output: &mut Option<F::Output>,
-    context: &mut Context,
-) -> bool {
-    if output.is_none()
-        && let Poll::Ready(done) = reader.poll(context)
-    {
-        *output = Some(done);
-    }
-    output.is_some()
+    OptionFuture::from(wanted.then(ask)).map(Option::flatten)
 }

@@ -41,7 +41,8 @@ impl Walk<'_> {
         let content = if slot.sheet {
             (remote.text(0, -1).await?, State::empty())
         } else {
-            self.drawn_in(&handle.object).await?
+            // Boxed, or each of a sheet's many cells would have room for it.
+            Box::pin(self.drawn_in(&handle.object)).await?
         };
         let (content, drawn_state) = content;
         let usual = States::ENABLED | States::EDITABLE | States::SELECTABLE;

@@ -110,7 +110,7 @@ impl Walk<'_> {
                 read(self.steady(&earlier, Role::Cell, remote.cell(at).await?).await).await
             };
             match grid.sheet && !matches!(place.scope, Scope::Cells(_)) {
-                true => self.sheet_cell((&table.object, at), &read, fresh()).await,
+                true => self.sheet_cell((&table.object, at), &read, fresh).await,
                 false => fresh().await,
             }
         };

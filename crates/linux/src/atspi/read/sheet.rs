@@ -24,7 +24,7 @@ impl Walk<'_> {
         &self,
         (table, at): (&Object, CellAt),
         read: impl AsyncFn(Object) -> Option<Node>,
-        fresh: impl Future<Output = Option<Node>>,
+        fresh: impl AsyncFnOnce() -> Option<Node>,
     ) -> Option<Node> {
         let is_empty = |cell: &Node| cell.text.as_ref().is_some_and(|text| text.total == 0);
         let key = (table.clone(), at);
@@ -40,7 +40,7 @@ impl Walk<'_> {
         {
             return Some(cell);
         }
-        let cell = fresh.await?;
+        let cell = fresh().await?;
         let held = &mut *self.peer.empty_cells.borrow_mut();
         if held.len() == MAX_HELD {
             held.clear();
