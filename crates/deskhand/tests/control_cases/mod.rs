@@ -132,7 +132,7 @@ pub fn combo_box(toolkit: Toolkit) {
 pub fn date(toolkit: Toolkit) {
     let Stage { agent, app, .. } = &mut stage(toolkit, "controls");
     set(agent, "date field Date", "9 March").refused();
-    for date in ["2031-01-31", "2028-02-09"] {
+    for date in ["2031-01-31", "2028-02-09", "2028-11-09"] {
         set(agent, "date field Date", date).outcome("verified");
         app.wait_for_value("Date", date);
     }

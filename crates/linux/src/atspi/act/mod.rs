@@ -2,6 +2,7 @@
 
 mod cell;
 mod choose;
+mod date;
 mod effect;
 mod press;
 mod scroll;

@@ -130,7 +130,10 @@ impl Hand<'_> {
             super::choose::REOPEN => self.reopen(),
             "Expand" => self.fold(Key::Right),
             "Collapse" => self.fold(Key::Left),
-            _ => Err(unsupported("The element has no such action.")),
+            _ => match name.strip_prefix(super::date::AWAIT) {
+                Some(digits) => self.await_digits(digits),
+                None => Err(unsupported("The element has no such action.")),
+            },
         }
     }
 

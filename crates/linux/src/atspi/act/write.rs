@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use desktop::{Chord, Error, Key, Modifiers, Move, Node, Performed, Result, Role, utf16};
+use desktop::{Chord, Key, Modifiers, Move, Performed, Result, Role, utf16};
 
 use super::effect::Effect;
 use super::{Hand, unsupported};
 use crate::atspi::bus::Object;
 use crate::atspi::bus::interface::TEXT;
-use crate::atspi::read::{RichText, date_parts, selection};
+use crate::atspi::read::{RichText, selection};
 use crate::display::keysym;
 
 impl Hand<'_> {
@@ -51,26 +51,6 @@ impl Hand<'_> {
                 .retype(&number.to_string(), if self.toolkit.web { &[] } else { &[Key::Tab] });
         }
         self.send(&self.handle.object, Effect::SetNumber(number))
-    }
-
-    /// The parts of a date field take no values, only digits.
-    fn set_date(&self, date: &str) -> Result<Performed> {
-        let field = self.parts()?;
-        let parts = date_parts(&field)
-            .ok_or_else(|| unsupported("This field is not a plain date. Set its parts instead."))?;
-        let is_date = date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
-            && date.split('-').map(str::len).eq([4, 2, 2]);
-        if !is_date && !date.is_empty() {
-            return Err(Error::Refused("A date is written as YYYY-MM-DD.".into()));
-        }
-        let mut fields = date.split('-').filter(|_| is_date);
-        let enter = |part: &Node| {
-            let keys = fields
-                .next()
-                .map_or(Move::Key(Key::Backspace.into()), |digits| Move::Type(digits.to_owned()));
-            [Move::Focus(part.key.clone()), keys, Move::Settle]
-        };
-        Ok(Performed::Instead(parts.into_iter().flat_map(enter).collect()))
     }
 
     pub(super) fn insert_text(&self, text: &str) -> Result<Performed> {
