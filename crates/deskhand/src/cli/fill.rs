@@ -16,7 +16,7 @@ use super::scope::OneApp;
 const EXAMPLES: &str = r#"Examples:
   deskhand fill
   echo '{"Name": "Ada Lovelace", "City": "London"}' > values.json
-  deskhand fill --app-name Firefox --file values.json"#;
+  deskhand fill --app-name Chromium --file values.json"#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_group("OneApp", |group| group.required(false)))]

@@ -36,7 +36,7 @@ pub struct ListApps {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  deskhand inspect --app-name Firefox --max-controls 128")]
+#[command(after_help = "Examples:\n  deskhand inspect --app-name Chromium --max-controls 128")]
 pub struct Inspect {
     #[command(flatten)]
     app: OneApp,
@@ -53,7 +53,7 @@ pub struct Inspect {
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   echo '{"steps":[{"operation":"fill","label":"City","value":"Ghent"}],"expected":"filled_values"}' > steps.json
-  deskhand run-steps --app-name Firefox --file steps.json"#)]
+  deskhand run-steps --app-name Chromium --file steps.json"#)]
 pub struct RunSteps {
     #[command(flatten)]
     app: OneApp,

@@ -18,9 +18,9 @@ const STEP_TIME: Duration = Duration::from_secs(30);
 
 const EXAMPLES: &str = "\
 Examples:
-  deskhand replay --app-name Firefox order.json --set City=Ghent --set Subscribe=false
-  deskhand replay --app-name Firefox order.json --from 4
-  deskhand replay --app-name Firefox order.json --dry-run";
+  deskhand replay --app-name Chromium order.json --set City=Ghent --set Subscribe=false
+  deskhand replay --app-name Chromium order.json --from 4
+  deskhand replay --app-name Chromium order.json --dry-run";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -18,7 +18,7 @@ const START_TIME: Duration = Duration::from_secs(20);
 const EXAMPLES: &str = "\
 Examples:
   deskhand mcp --app-name Mousepad --allow-actions
-  deskhand mcp --tools forms --app-name Firefox --allow-actions
+  deskhand mcp --tools forms --app-name Chromium --allow-actions
   deskhand mcp --headless --allow-actions -- ./my-app --its-flag";
 
 #[derive(clap::Args)]
