@@ -123,6 +123,20 @@ mod office {
         wait_for_file(&desktop.home().join("fruit.csv"), "apple,1.5\n,2\napp,3.5\n");
     }
 
+    /// The list of templates manages its items, so no search finds them.
+    #[test]
+    fn templates_in_sight_are_listed() {
+        let desktop = testkit::headless!();
+        let writer = desktop.open_office(&["--writer"], "LibreOffice Writer");
+        let mut agent = desktop.agent_for(&writer.id, "paragraph");
+        agent.press_key("ctrl+shift+n").ok();
+        agent.wait_for("Template List");
+        eventually(|| match agent.look() {
+            state if state.text.contains("item Modern business letter") => Ok(()),
+            state => Err(state.text),
+        });
+    }
+
     /// Looks reuse the objects of empty cells, and Calc keeps that of its active cell.
     #[test]
     fn a_look_follows_every_change_to_a_sheet() {

@@ -45,7 +45,7 @@ fn is_named_by_content(role: Role) -> bool {
 }
 
 impl Snapshot {
-    /// The first static texts at or below a node, not looking into fields.
+    /// The first static texts at or below a node, not looking into fields or an item's own list.
     pub fn texts_within(&self, id: NodeId) -> Vec<NodeId> {
         let mut found = Vec::new();
         let mut pending = vec![id];
@@ -56,7 +56,8 @@ impl Snapshot {
                 node.role,
                 Role::Text | Role::Paragraph | Role::Heading | Role::Cell | Role::Image
             );
-            if next != id && is_field(node) {
+            let is_sublist = node.role == Role::List && self.tree[id].role == Role::ListItem;
+            if next != id && (is_field(node) || is_sublist) {
                 continue;
             } else if is_text && !own_text(node).trim().is_empty() {
                 found.push(next);

@@ -82,6 +82,23 @@ standard window "Draw"
 }
 
 #[test]
+fn an_item_is_not_called_after_the_list_inside_it() {
+    let fake = Fake::new(
+        "standard window\n  item\n    text \"Fruit\"\n    list\n      item\n        text \"Pear\"",
+    );
+    check(
+        &fake,
+        &Look::default(),
+        expect![[r#"
+        0 standard window
+          1 item Fruit
+            2 list
+              3 item Pear
+    "#]],
+    );
+}
+
+#[test]
 fn wrappers_go_and_labels_fold_into_their_fields() {
     let fake = Fake::new(
         r#"

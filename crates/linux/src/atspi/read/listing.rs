@@ -155,6 +155,10 @@ impl Walk<'_> {
             true => self.known.borrow_mut().showing.remove(object).unwrap_or_default(),
             false => remote.matches(Rule::with(States::SHOWING), false).await?,
         };
+        // ATK's search does not look into an object that manages its descendants.
+        if showing.is_empty() && visit.item.states.contains(States::MANAGES_DESCENDANTS) {
+            return None;
+        }
         let mut others = count.saturating_sub(showing.len());
         if !place.tucks_away() {
             others = 0;

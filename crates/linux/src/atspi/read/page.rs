@@ -15,22 +15,29 @@ const PLAIN_ROLES: [&str; 3] = ["static", "table cell", "table row"];
 const NOT_PLAIN: States =
     States::FOCUSABLE.union(States::SELECTABLE).union(States::EDITABLE).union(States::EXPANDABLE);
 
-fn is_blank(item: &Item) -> bool {
-    item.name.trim().is_empty() && item.child_count == Some(0) && !item.states.intersects(NOT_PLAIN)
-}
-
 impl Walk<'_> {
     /// Finds all that is showing below `top`, also under ancestors that are not showing themselves.
     pub(super) async fn search_page(&self, top: &Object, place: Place) -> Option<()> {
         let showing = self.link.at(top).matches(Rule::with(States::SHOWING), true).await?;
         self.partial.set(self.partial.get() || showing.len() == Rule::MAX_MATCHES);
-        let items = all(showing.iter().map(|object| self.item(object, place))).await;
+        let shown: HashSet<_> = showing.iter().chain([top]).collect();
+        let describe = async |object| {
+            let remote = self.link.at(object);
+            let item = remote.properties().await?;
+            // Chromium takes what has no size, such as a line break, for showing wherever it is.
+            let is_doubtful = item.name.trim().is_empty()
+                && item.child_count == Some(0)
+                && item.parent.as_ref().is_none_or(|parent| !shown.contains(parent));
+            if is_doubtful && !item.name.is_empty() {
+                return None;
+            }
+            let (role, states) = both(remote.role(), remote.states()).await;
+            let item = Item { role: role?, states: states?, ..item };
+            (!is_doubtful || item.states.intersects(NOT_PLAIN)).then_some(item)
+        };
+        let items = all(showing.iter().map(describe)).await;
         let mut met = HashSet::from([top.clone()]);
         for (mut object, mut item) in showing.into_iter().zip(items) {
-            // Chromium takes what has no size, such as a line break, for showing wherever it is.
-            item.take_if(|item| {
-                is_blank(item) && item.parent.as_ref().is_none_or(|parent| !met.contains(parent))
-            });
             for _ in 0..Tree::MAX_DEPTH {
                 let Some(mut found) = item.take().filter(|_| met.insert(object.clone())) else {
                     break;
