@@ -25,6 +25,7 @@ pub struct Figures {
     click: Pair,
     pub tokens: Pair,
     memory: Pair,
+    own_memory: Pair,
     idle: Pair,
     toolkit_delay: Samples,
     pub floor: Floor,
@@ -104,6 +105,7 @@ pub fn run(bench: &Bench, scene: &'static Scene) -> Race {
 
     let pid = |side: Side| both[side as usize].client.process.pid();
     figures.memory = Pair::once(bench, |side| usage::peak_mebibytes(pid(side)));
+    figures.own_memory = Pair::once(bench, |side| usage::own_peak_mebibytes(pid(side)));
     figures.idle = Pair::once(bench, |side| {
         usage::cpu_milliseconds_during(pid(side), || std::thread::sleep(IDLE))
     });
@@ -198,14 +200,25 @@ fn medians(races: &[Race], title: &str) -> Table {
 }
 
 fn resources(races: &[Race]) -> Table {
-    let idle = ["Idle CPU, deskhand", "Idle CPU, cua-driver"];
-    let header = ["Scene", "MiB, deskhand", "MiB, cua-driver", "Ratio"].into_iter().chain(idle);
+    let header = ["Scene", "Peak MiB", "Ratio", "Without program files", "Ratio", "Idle CPU"];
     let mut table = Table::new("Peak memory and idle CPU", header);
-    for (scene, Figures { memory, idle, .. }) in races {
-        let idle = [idle.ours.to_string(), idle.theirs.to_string()];
-        table.row(memory.row(scene.title).into_iter().chain(idle));
+    let both = |pair: &Pair| format!("{} / {}", pair.ours, pair.theirs);
+    let ratio = |pair: &Pair| pair.ratio().map(times).unwrap_or_default();
+    for (scene, Figures { memory, own_memory, idle, .. }) in races {
+        let title = scene.title.to_owned();
+        table.row([
+            title,
+            both(memory),
+            ratio(memory),
+            both(own_memory),
+            ratio(own_memory),
+            both(idle),
+        ]);
     }
-    table.note(format!("Idle CPU is milliseconds used in {} seconds.", IDLE.as_secs()));
+    table.note(format!(
+        "Each pair is deskhand / cua-driver. Idle CPU is milliseconds used in {} seconds.",
+        IDLE.as_secs()
+    ));
     table
 }
 

@@ -4,8 +4,17 @@ use std::fs;
 
 /// The most memory that it has had resident.
 pub fn peak_mebibytes(pid: u32) -> f64 {
+    mebibytes(pid, "VmHWM:")
+}
+
+/// The same without the pages of its program and libraries, which all its copies share.
+pub fn own_peak_mebibytes(pid: u32) -> f64 {
+    peak_mebibytes(pid) - mebibytes(pid, "RssFile:")
+}
+
+fn mebibytes(pid: u32, key: &str) -> f64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).expect("a running process");
-    first_number(status.split_once("VmHWM:").expect("a peak").1) / 1024.0
+    first_number(status.split_once(key).expect("a size").1) / 1024.0
 }
 
 /// The CPU time that its threads used while `work` ran.
