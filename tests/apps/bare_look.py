@@ -1,4 +1,4 @@
-"""Prints the milliseconds that an app needs to answer the fewest calls that could tell what it shows.
+"""Times an app's answers to the fewest calls that could tell what it shows, in milliseconds.
 
 The objects on screen are found first, untimed. Each timed round then sends calls that were encoded
 beforehand, all at once and over the app's own socket if it has one, and decodes no answer.
@@ -16,8 +16,9 @@ import gi
 
 gi.require_version("Atspi", "2.0")
 
-from bare_press import children, find_app
 from gi.repository import Atspi, Gio, GLib
+
+from bare_press import children, find_app
 
 ATSPI = "org.a11y.atspi."
 REST = 0.03
