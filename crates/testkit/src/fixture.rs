@@ -187,7 +187,8 @@ impl Fixture {
     /// Sends a command and does not wait, as `kill` and `freeze` need.
     #[track_caller]
     pub fn send(&self, command: Value) {
-        self.process.write(format!("{command}\n").as_bytes());
+        let sent = self.process.try_write(format!("{command}\n").as_bytes());
+        assert!(sent.is_ok(), "the app has ended: {}", self.errors());
     }
 
     /// Returns once the app has handled and logged all that reached it before.

@@ -33,8 +33,11 @@ impl Process {
 
     #[track_caller]
     pub fn write(&self, bytes: &[u8]) {
-        let mut input = self.child.stdin.as_ref().expect("its input is open");
-        input.write_all(bytes).expect("the process reads its input");
+        self.try_write(bytes).expect("the process reads its input");
+    }
+
+    pub fn try_write(&self, bytes: &[u8]) -> std::io::Result<()> {
+        self.child.stdin.as_ref().expect("its input is open").write_all(bytes)
     }
 
     pub fn close_input(&mut self) {

@@ -46,7 +46,7 @@ enum Route {
 pub fn try_input(session: &Session, deadline: &Deadline) -> Result<&'static str> {
     if let Some(ipc) = Ipc::find(session) {
         Sway::new(session, ipc).prepare(Need::Keys, deadline)?;
-        return Ok("sway took a virtual keyboard and pointer.");
+        return Ok("sway took a virtual keyboard, and offers a pointer.");
     }
     offer::check_input(session, deadline)?;
     Ok("The portal offers a keyboard and a pointer, once the person consents.")

@@ -31,7 +31,9 @@ delegate_noop!(Heard: ZwlrVirtualPointerV1);
 pub struct Devices {
     pub wire: Wire,
     keyboard: ZwpVirtualKeyboardV1,
-    pointer: ZwlrVirtualPointerV1,
+    seat: WlSeat,
+    pointers: ZwlrVirtualPointerManagerV1,
+    pointer: Option<ZwlrVirtualPointerV1>,
     keymap: Keymap,
 }
 
@@ -41,14 +43,18 @@ impl Devices {
         let (seat, handle) = (wire.bind::<WlSeat>(1)?, &wire.handle);
         let keyboard =
             wire.bind::<ZwpVirtualKeyboardManagerV1>(1)?.create_virtual_keyboard(&seat, handle, ());
-        let pointer = wire.bind::<ZwlrVirtualPointerManagerV1>(1)?.create_virtual_pointer(
-            Some(&seat),
-            handle,
-            (),
-        );
-        let mut devices = Self { wire, keyboard, pointer, keymap: Keymap::with(&[]) };
+        let (pointers, keymap) = (wire.bind(1)?, Keymap::with(&[]));
+        let mut devices = Self { wire, keyboard, seat, pointers, pointer: None, keymap };
         devices.send_keymap()?;
         Ok(devices)
+    }
+
+    /// Plugged in only when it is needed: sway 1.7 crashes if its only pointer goes before a GTK
+    /// app has noticed it.
+    pub fn pointer(&mut self) -> &ZwlrVirtualPointerV1 {
+        self.pointer.get_or_insert_with(|| {
+            self.pointers.create_virtual_pointer(Some(&self.seat), &self.wire.handle, ())
+        })
     }
 
     /// Apps get a keymap in order with the keys, so it can change at any time.
@@ -89,34 +95,34 @@ impl Devices {
         let (x, y) = (quarters(point.x - layout.x), quarters(point.y - layout.y));
         // Menus take no notice of a pointer that enters an item and does not move within it.
         for x in [x, x + 1] {
-            self.pointer.motion_absolute(
+            self.pointer().motion_absolute(
                 now(),
                 x,
                 y + 1,
                 quarters(layout.width),
                 quarters(layout.height),
             );
-            self.pointer.frame();
+            self.pointer().frame();
         }
         self.wire.round_trip()
     }
 
     pub fn button(&mut self, code: u32, down: bool) -> Result<()> {
-        self.pointer.button(
+        self.pointer().button(
             now(),
             code,
             if down { ButtonState::Pressed } else { ButtonState::Released },
         );
-        self.pointer.frame();
+        self.pointer().frame();
         self.wire.round_trip()
     }
 
     pub fn notch(&mut self, direction: Direction) -> Result<()> {
         let (axis, step) = axis(direction);
         let axis = if axis == 0 { Axis::VerticalScroll } else { Axis::HorizontalScroll };
-        self.pointer.axis_discrete(now(), axis, f64::from(step * NOTCH), step);
-        self.pointer.axis_source(AxisSource::Wheel);
-        self.pointer.frame();
+        self.pointer().axis_discrete(now(), axis, f64::from(step * NOTCH), step);
+        self.pointer().axis_source(AxisSource::Wheel);
+        self.pointer().frame();
         self.wire.round_trip()
     }
 }

@@ -37,6 +37,11 @@ impl Compositor for Sway {
         if need != Need::Pixels && self.devices().and_then(|it| it.wire.round_trip()).is_err() {
             self.devices = Some(Devices::plug_in(&self.session)?);
         }
+        if need == Need::Pointer {
+            let devices = self.devices()?;
+            devices.pointer();
+            devices.wire.round_trip()?;
+        }
         Ok(())
     }
 
