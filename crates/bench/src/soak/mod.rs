@@ -58,6 +58,7 @@ struct Subject {
     forms: Forms,
     app: Fixture,
     form: Vec<Field>,
+    title: String,
 }
 
 impl Subject {
@@ -65,7 +66,12 @@ impl Subject {
         let app = desktop.fixture(toolkit, &format!("fields {FIELDS}"));
         let names = (1..=FIELDS).map(|n| format!("Field {n}"));
         let form = names.map(|name| Field::new(&name, &name)).collect();
-        let mut subject = Self { forms: Forms::start(desktop, &app.id()), app, form };
+        let mut subject = Self {
+            forms: Forms::start(desktop, &app.id()),
+            app,
+            form,
+            title: "Fixture fields".into(),
+        };
         subject.await_form();
         subject
     }
@@ -89,7 +95,13 @@ impl Subject {
             let mut shown: Vec<_> =
                 fields.map(|row| json!([row[2], row[3], row[4]]).to_string()).collect();
             shown.sort();
-            if shown == wanted { Ok(()) } else { Err(format!("{wanted:?} is not:\n{seen}")) }
+            let has_title =
+                seen.json()["title"].as_str().is_some_and(|it| it.starts_with(&self.title));
+            if shown == wanted && has_title {
+                Ok(())
+            } else {
+                Err(format!("{wanted:?} is not:\n{seen}"))
+            }
         })
     }
 
@@ -114,6 +126,9 @@ impl Subject {
             self.app.sync();
         }
         let events = &self.app.events()[earlier..];
+        if events.iter().any(|it| it.event == "fired" && it.label == "title") {
+            self.title = trial.commands[0]["value"].as_str().expect("the new title").into();
+        }
         let verified = !reply.is_error && reply.json()["status"] == "verified";
         let verdict = trial.judge(events, verified, &mut self.form);
         let Trial { disturbance, duty, .. } = *trial;

@@ -111,10 +111,10 @@ impl Snapshot {
         self.tree.subtree(first).filter(focused).last()
     }
 
-    pub fn document_urls(&self) -> Vec<&str> {
-        let documents =
-            self.tree.all().map(|id| &self.tree[id]).filter(|node| node.role == Role::Document);
-        documents.filter_map(|node| node.url.as_deref()).collect()
+    /// The documents that have a URL, the outermost first.
+    pub fn pages(&self) -> impl Iterator<Item = &Node> {
+        let nodes = self.tree.all().map(|id| &self.tree[id]);
+        nodes.filter(|node| node.role == Role::Document && node.url.is_some())
     }
 
     /// Whether accessibility says nothing about the window's content.

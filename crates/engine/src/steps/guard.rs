@@ -15,6 +15,8 @@ use crate::{Code, Result};
 pub struct Shape {
     window: WindowId,
     title: String,
+    /// A browser passes it on to the window only some time later.
+    page_title: Option<String>,
     documents: Vec<String>,
     fields: HashSet<NodeKey>,
     /// How many children the containers have that can gain one without an event.
@@ -22,8 +24,8 @@ pub struct Shape {
 }
 
 /// Editors mark unsaved work in the title, and our own write is such work.
-fn plain_title(window: &Window) -> String {
-    window.title.replace(['*', '•', '●'], "").trim().to_owned()
+fn plain_title(title: &str) -> String {
+    title.replace(['*', '•', '●'], "").trim().to_owned()
 }
 
 fn sizes(snapshot: &Snapshot) -> HashMap<NodeKey, usize> {
@@ -48,8 +50,9 @@ impl Shape {
         };
         Self {
             window: snapshot.window.id,
-            title: plain_title(&snapshot.window),
-            documents: snapshot.document_urls().into_iter().map(Into::into).collect(),
+            title: plain_title(&snapshot.window.title),
+            page_title: snapshot.pages().next().map(|page| plain_title(&page.name)),
+            documents: snapshot.pages().filter_map(|page| page.url.clone()).collect(),
             fields: nodes.filter(is_editable).map(|node| node.key.clone()).collect(),
             sizes: sizes(snapshot),
         }
@@ -57,13 +60,15 @@ impl Shape {
 
     /// Whether it is the same window with the same document in it.
     pub fn is_same_page(&self, other: &Self) -> bool {
-        (self.window, &self.title, &self.documents)
-            == (other.window, &other.title, &other.documents)
+        (self.window, &self.title, &self.page_title, &self.documents)
+            == (other.window, &other.title, &other.page_title, &other.documents)
     }
 
     /// Whether its window is among these, with the same title.
     pub fn is_among(&self, windows: &[Window]) -> bool {
-        windows.iter().any(|window| window.id == self.window && plain_title(window) == self.title)
+        windows
+            .iter()
+            .any(|window| window.id == self.window && plain_title(&window.title) == self.title)
     }
 
     pub fn check(&self, snapshot: &Snapshot) -> Result<()> {

@@ -160,6 +160,15 @@ fn a_form_that_changes_gets_no_further_write() {
 }
 
 #[test]
+fn a_page_that_takes_another_title_stops_it_before_the_window_does() {
+    let app = Fake::new(&format!("{}\n  document \"Parcel\"", PARCEL.trim_end()));
+    app.world().node(11).url = Some("https://example.org/".into());
+    app.on_write(|world, _| world.node(11).name = "Bill".into());
+    assert_eq!(run(&app, town_and_zip()).stopped_by, Some(Code::FormChanged));
+    assert_eq!(app.effects(), [TOWN]);
+}
+
+#[test]
 fn a_value_that_is_undone_in_silence_is_neither_verified_nor_submitted() {
     let submitting =
         json!({ "steps": [fill("Town", "Ghent"), fill("Zip", "9000"), on("press", "Book")] });
