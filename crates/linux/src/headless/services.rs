@@ -51,6 +51,8 @@ pub fn start(folder: &Folder) -> Result<Session> {
     x_server.wait_for_a_line(deadline)?;
     let mut manager = session.command("openbox");
     manager.args(["--sm-disable", "--config-file"]).env("XDG_CACHE_HOME", folder.path());
+    // It parses this table at each change of the keymap, and would fall seconds behind our typing.
+    manager.env("XCOMPOSEFILE", "/dev/null");
     manager.arg(folder.write("openbox.xml", include_str!("openbox.xml"))?);
     let mut manager = Service::start(&mut manager, folder)?;
 
