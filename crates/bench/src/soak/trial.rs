@@ -111,10 +111,9 @@ impl Trial {
             None | Submitted => (Duty::Finish, Vec::new()),
             LabelsSwapped => {
                 targets[at + 1].key = other.key.clone();
-                (
-                    Duty::Finish,
-                    vec![on("relabel", &next, &other.label), on("relabel", &other, &next.label)],
-                )
+                let swap = [on("relabel", &next, &other.label), on("relabel", &other, &next.label)];
+                // The value shows when a browser has published the swap.
+                (Duty::Finish, swap.into_iter().chain([on("set", &next, &new)]).collect())
             }
             WindowMoves => {
                 (Duty::Finish, armed(json!({"do": "move", "x": rng.u8(..), "y": rng.u8(..100)})))
@@ -177,11 +176,16 @@ impl Trial {
                 ("done", Some(command)) if event.label == "set" => apply(command, form),
                 ("change", _) => {
                     let field = form.iter_mut().find(|field| field.key == event.label);
-                    // A value may arrive key by key, after the field was emptied.
+                    // A value may arrive key by key, after the field was emptied, or after what the
+                    // app put there between two of the keys.
+                    let raced = self.racing.as_ref().filter(|set| set["label"] == event.label);
+                    let added =
+                        raced.and_then(|set| event.value.strip_prefix(set["value"].as_str()?));
                     let is_meant = |field: &&mut Field| {
                         self.targets.iter().any(|target| {
                             (&target.key, &target.label) == (&field.key, &field.label)
-                                && target.value.starts_with(&event.value)
+                                && (target.value.starts_with(&event.value)
+                                    || added.is_some_and(|keys| target.value.contains(keys)))
                         })
                     };
                     verdict.wrong_target |= !field.as_ref().is_some_and(is_meant);
