@@ -124,7 +124,15 @@ impl Headless {
     /// The window tools with actions allowed and this app alone in scope, once its scene shows.
     #[track_caller]
     pub fn agent(&self, app: &Fixture) -> Agent {
-        self.agent_for(&app.id(), app.landmark())
+        let mut agent = self.agent_for(&app.id(), app.landmark());
+        // A browser's window takes the page's title some time after the page shows.
+        if app.toolkit.is_web() {
+            crate::eventually(|| match agent.look().text {
+                state if state.contains("Window: \"Fixture") => Ok(()),
+                state => Err(state),
+            });
+        }
+        agent
     }
 
     /// The same for any app, once its state holds the landmark.

@@ -63,7 +63,8 @@ fn open(desktop: &Headless, toolkit: Toolkit, scene: &str) -> Fixture {
     eventually(|| {
         let output = desktop.deskhand(&["inspect", "--app", &app.id()]).output().unwrap();
         let text = String::from_utf8(output.stdout).unwrap();
-        if text.contains(app.landmark()) { Ok(()) } else { Err(text) }
+        let is_ready = text.contains(app.landmark()) && text.contains(r#""title":"Fixture"#);
+        if is_ready { Ok(()) } else { Err(text) }
     });
     app
 }

@@ -60,15 +60,22 @@ impl Shape {
 
     /// Whether it is the same window with the same document in it.
     pub fn is_same_page(&self, other: &Self) -> bool {
-        (self.window, &self.title, &self.page_title, &self.documents)
-            == (other.window, &other.title, &other.page_title, &other.documents)
+        (self.window, &self.page_title, &self.documents)
+            == (other.window, &other.page_title, &other.documents)
+            && self.has_title(&other.title)
+    }
+
+    /// A window that only catches up with its page's title is the same.
+    fn has_title(&self, title: &str) -> bool {
+        let is_caught_up = |page: &String| !self.title.contains(page) && title.contains(page);
+        self.title == title || self.page_title.as_ref().is_some_and(is_caught_up)
     }
 
     /// Whether its window is among these, with the same title.
     pub fn is_among(&self, windows: &[Window]) -> bool {
         windows
             .iter()
-            .any(|window| window.id == self.window && plain_title(&window.title) == self.title)
+            .any(|window| window.id == self.window && self.has_title(&plain_title(&window.title)))
     }
 
     pub fn check(&self, snapshot: &Snapshot) -> Result<()> {

@@ -169,6 +169,14 @@ fn a_page_that_takes_another_title_stops_it_before_the_window_does() {
 }
 
 #[test]
+fn a_window_may_catch_up_with_the_title_of_its_page() {
+    let app = Fake::new(&format!("{}\n  document \"Bill\"", PARCEL.trim_end()));
+    app.world().node(11).url = Some("https://example.org/".into());
+    app.on_write(|world, _| world.title = "Bill - Browser".into());
+    assert_eq!(run(&app, town_and_zip()).status, Status::Verified);
+}
+
+#[test]
 fn a_value_that_is_undone_in_silence_is_neither_verified_nor_submitted() {
     let submitting =
         json!({ "steps": [fill("Town", "Ghent"), fill("Zip", "9000"), on("press", "Book")] });
