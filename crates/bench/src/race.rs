@@ -174,7 +174,7 @@ fn ratios(races: &[Race], title: &str) -> Table {
             figures.columns().into_iter().zip(scene.targets).map(|(pair, target)| {
                 match pair.ratio() {
                     Some(ratio) if ratio < target => format!("{} (aim {target})", times(ratio)),
-                    ratio => ratio.map(times).unwrap_or_default(),
+                    _ => pair.ratio_cell(),
                 }
             });
         table.row([scene.title.to_owned()].into_iter().chain(cells));
@@ -203,15 +203,15 @@ fn resources(races: &[Race]) -> Table {
     let header = ["Scene", "Peak MiB", "Ratio", "Without program files", "Ratio", "Idle CPU"];
     let mut table = Table::new("Peak memory and idle CPU", header);
     let both = |pair: &Pair| format!("{} / {}", pair.ours, pair.theirs);
-    let ratio = |pair: &Pair| pair.ratio().map(times).unwrap_or_default();
+
     for (scene, Figures { memory, own_memory, idle, .. }) in races {
         let title = scene.title.to_owned();
         table.row([
             title,
             both(memory),
-            ratio(memory),
+            memory.ratio_cell(),
             both(own_memory),
-            ratio(own_memory),
+            own_memory.ratio_cell(),
             both(idle),
         ]);
     }

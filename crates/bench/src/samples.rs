@@ -123,10 +123,13 @@ impl Pair {
         Some(self.theirs.median()? / self.ours.median()?).filter(|ratio| ratio.is_finite())
     }
 
+    pub fn ratio_cell(&self) -> String {
+        self.ratio().map(times).unwrap_or_default()
+    }
+
     /// A row for a table whose header is [`Self::HEADER`].
     pub fn row(&self, name: &str) -> [String; 4] {
-        let ratio = self.ratio().map(times).unwrap_or_default();
-        [name.into(), self.ours.to_string(), self.theirs.to_string(), ratio]
+        [name.into(), self.ours.to_string(), self.theirs.to_string(), self.ratio_cell()]
     }
 
     pub const HEADER: [&str; 4] = ["", "deskhand", "cua-driver", "Ratio"];

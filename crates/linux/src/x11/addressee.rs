@@ -95,6 +95,7 @@ impl Addressee {
     pub fn catch_up(&mut self, link: &Link) -> Result<()> {
         while link.conn.poll_for_event()?.is_some() {}
         if std::mem::take(&mut self.is_stale) {
+            // A window that has closed is only in the old list, and a new one only in the new.
             self.name_focus(link)?;
             self.shown = shown(link)?;
             self.name_focus(link)?;

@@ -4,7 +4,7 @@
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
-use desktop::{Chord, Deadline, Error, Gesture, GestureKind, Gestures, Key, Listen, Point, Rect};
+use desktop::{Chord, Deadline, Error, Gesture, GestureKind, Gestures, Key, Listen, Point};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::errors::ConnectionError;
 use x11rb::protocol::record::{self, CS, EnableContextReply, ExtRange, Range, Range8, Range16};
@@ -159,9 +159,10 @@ fn interpret(
         BUTTON_PRESS_EVENT if listen == Listen::Gestures => {
             let point = Point { x: event.root_x.into(), y: event.root_y.into() };
             let taker = addressee.of_click(link, point)?;
-            let corner =
-                if let Taker::Window(window) = &taker { window.content } else { Rect::default() };
-            let at = Point { x: point.x - corner.x, y: point.y - corner.y };
+            let at = match &taker {
+                Taker::Window(window) => point.relative_to(window.content.corner()),
+                _ => point,
+            };
             let click = BUTTONS.iter().find(|row| row.1 == event.detail);
             let scroll = WHEEL.iter().find(|row| row.1 == event.detail);
             let click = click.map(|&(button, _)| GestureKind::Click { at, button });

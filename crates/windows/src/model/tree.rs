@@ -98,11 +98,7 @@ pub fn hit(tree: &Tree, point: Point) -> Vec<NodeKey> {
     let hits =
         tree.all().filter(|id| holds(*id) && tree.ancestors(*id).all(|it| holds(it) || !clips(it)));
     let hits: Vec<_> = hits.collect();
-    let line: Vec<_> = hits
-        .last()
-        .into_iter()
-        .flat_map(|id| [*id].into_iter().chain(tree.ancestors(*id)))
-        .collect();
+    let line: Vec<_> = hits.last().into_iter().flat_map(|id| tree.lineage(*id)).collect();
     let is_one_line = hits.iter().all(|id| line.contains(id));
     line.into_iter().filter(|_| is_one_line).map(|id| tree[id].key.clone()).collect()
 }
